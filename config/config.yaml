@@ -1,0 +1,32 @@
+# The default studies. They need no network. config/README.md explains every key.
+studies:
+  visits:
+    description: Simulated patients with six visits each. Every patient has a signature of their own.
+    table: example:generated_visits.csv
+    target: diagnosis
+    group: patient_id
+    models: [linear, forest]
+
+  control:
+    description: >-
+      Real measurements (Wisconsin breast cancer, as scikit-learn ships it), one row per patient.
+      The batches are made up and share only a class, so the true inflation is zero.
+    table: example:breast_cancer.csv
+    target: diagnosis
+    group: arbitrary_batch
+    models: [linear]
+
+  photos:
+    description: Simulated subjects, each photographed one to five times.
+    table: example:generated_photos.csv
+    target: kind
+    group: subject_id
+    images:
+      column: image_id
+      sources: [example:generated_photos.zip]
+      size: 32
+    models:
+      - forest
+      - {model: cnn, params: {batch_size: 32}}
+    folds: 3
+    seeds: [0, 1]

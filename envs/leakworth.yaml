@@ -1,0 +1,8 @@
+# The one environment that the whole workflow runs in. Create it, then `pip install .` inside it.
+name: leakworth
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python >=3.11
+  - pip

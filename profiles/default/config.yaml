@@ -1,0 +1,2 @@
+scheduler: greedy
+rerun-incomplete: true

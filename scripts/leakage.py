@@ -1,0 +1,17 @@
+"""Describe a study's corpus, and count the test rows that ordinary holdouts leak."""
+
+from pathlib import Path
+from typing import Any
+
+from leakworth.overlap import measure_leakage
+from leakworth.samples import Samples
+from leakworth.stage import run_stage
+from leakworth.store import write_json
+
+
+def main(samples: Path, settings: dict[str, Any], output: Path) -> None:
+    write_json(output, settings | measure_leakage(Samples.load(samples), settings["test_share"]))
+
+
+if __name__ == "__main__":
+    run_stage(main)

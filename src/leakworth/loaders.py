@@ -1,0 +1,26 @@
+"""Functions that a config names, as `package.module:function` or `file.py:function`."""
+
+import importlib
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from leakworth.errors import InputError
+
+PATTERN = r"^.+:[A-Za-z_]\w*$"
+
+
+def locate(reference: str) -> tuple[Path, str]:
+    """The folder to import from, and the module's name."""
+    module = reference.rpartition(":")[0]
+    return (Path(module).parent, Path(module).stem) if module.endswith(".py") else (Path(), module)
+
+
+def load_function(reference: str) -> Callable[..., Any]:
+    folder, module = locate(reference)
+    sys.path.insert(0, str(folder.resolve()))
+    try:
+        return getattr(importlib.import_module(module), reference.rpartition(":")[2])
+    except (ImportError, AttributeError) as error:
+        raise InputError(f"Could not load {reference}: {error}.") from None

@@ -1,0 +1,19 @@
+"""The hardware and software that a result came from."""
+
+import os
+import platform
+import re
+from importlib import metadata
+from pathlib import Path
+
+
+def describe_machine() -> str:
+    cpu_info = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.+)", cpu_info.read_text()) if cpu_info.exists() else None
+    processor = model[1] if model else platform.processor()
+    return f"{processor}, {os.cpu_count()} cores, {platform.system()} {platform.machine()}".lstrip(", ")
+
+
+def versions(*libraries: str) -> dict[str, str]:
+    names = ["leakworth", "snakemake", "numpy", "pandas", "scipy", "pillow", *libraries]
+    return {"Python": platform.python_version()} | {name: metadata.version(name) for name in names}
