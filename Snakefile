@@ -1,4 +1,4 @@
-"""leakworth: find data leakage and measure what it is worth. Start at README.md."""
+# leakworth: find data leakage and measure what it is worth. Start at README.md.
 
 from snakemake.utils import min_version
 

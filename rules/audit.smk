@@ -9,9 +9,9 @@ rule audit:
         "results/logs/audit/{study}/seed-{seed}-{design}.log",
     benchmark:
         "results/benchmarks/audit/{study}/seed-{seed}-{design}.tsv"
+    priority: 1
     conda:
         ENVIRONMENT
-    priority: 1
     params:
         code=code("audit"),
     shell:
@@ -20,5 +20,5 @@ rule audit:
             --samples {input.samples:q} \
             --split {input.split:q} \
             --output {output.audit:q} \
-            &> {log:q}
+            &>{log:q}
         """

@@ -1,4 +1,4 @@
-"""What all rules share: the checked config, the `stage` command, fingerprints and exit codes."""
+# What all rules share: the checked config, the `stage` command, fingerprints and exit codes.
 
 import json
 import os

@@ -27,7 +27,7 @@ rule compare_seed:
             --records {input.records:q} \
             --settings {params.settings:q} \
             --output {output.scores:q} \
-            &> {log:q}
+            &>{log:q}
         """
 
 
@@ -67,5 +67,5 @@ rule count_leakage:
             --samples {input.samples:q} \
             --settings {params.settings:q} \
             --output {output.leakage:q} \
-            &> {log:q}
+            &>{log:q}
         """

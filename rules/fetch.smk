@@ -6,9 +6,9 @@ rule fetch_source:
         "results/logs/fetch/{source}.log",
     benchmark:
         "results/benchmarks/fetch/{source}.tsv"
+    priority: 1
     conda:
         ENVIRONMENT
-    priority: 1
     params:
         settings=lambda wildcards: SOURCES[wildcards.source].model_dump_json(),
         data=local_data,

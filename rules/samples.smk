@@ -8,9 +8,9 @@ rule samples:
         "results/logs/samples/{study}.log",
     benchmark:
         "results/benchmarks/samples/{study}.tsv"
+    priority: 1
     conda:
         ENVIRONMENT
-    priority: 1
     params:
         settings=settings(
             lambda study, _: {
@@ -27,5 +27,5 @@ rule samples:
             --table {input.table:q} \
             --settings {params.settings:q} \
             --output {output.samples:q} \
-            &> {log:q}
+            &>{log:q}
         """

@@ -8,9 +8,9 @@ rule split:
         "results/logs/split/{study}/seed-{seed}-{design}.log",
     benchmark:
         "results/benchmarks/split/{study}/seed-{seed}-{design}.tsv"
+    priority: 1
     conda:
         ENVIRONMENT
-    priority: 1
     params:
         settings=settings(lambda study, wildcards: study.part(Design) | {"design": wildcards.design}),
         code=code("split"),
@@ -21,5 +21,5 @@ rule split:
             --settings {params.settings:q} \
             --seed {wildcards.seed} \
             --output {output.split:q} \
-            &> {log:q}
+            &>{log:q}
         """

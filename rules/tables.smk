@@ -19,7 +19,7 @@ rule tables:
             --studies {input.studies:q} \
             --page {params.page} \
             --output {output.page:q} \
-            &> {log:q}
+            &>{log:q}
         """
 
 

@@ -28,5 +28,5 @@ rule fit:
             --folds {params.folds} \
             --predictions {output.predictions:q} \
             --record {output.record:q} \
-            &> {log:q}
+            &>{log:q}
         """

@@ -31,9 +31,7 @@ def main(
     for name in dict.fromkeys(job["model"] for job in jobs):
         own = {path: job for path, job in zip(predictions, jobs, strict=True) if job["model"] == name}
         seeds = [
-            tally_predictions(
-                study, pd.concat(read_frame(path)[0] for path in own if own[path]["seed"] == plan.seed)
-            )
+            tally_predictions(study, pd.concat(read_frame(path)[0] for path in own if own[path]["seed"] == plan.seed))
             for plan in plans
         ]
         models[name] = compare(seeds, settings["metrics"], study.classes, settings["design"] == "paired")

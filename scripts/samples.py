@@ -21,15 +21,11 @@ def main(table: list[Path], settings: dict[str, Any], output: Path) -> None:
     if not isinstance(cells, pd.DataFrame):
         raise InputError(f"{loader} returned {type(cells).__name__}, where a pandas DataFrame is needed.")
     try:
-        samples = prepare_samples(
-            numbered(cells) if loader else cells, Roles(**settings["roles"]), settings["image"]
-        )
+        samples = prepare_samples(numbered(cells) if loader else cells, Roles(**settings["roles"]), settings["image"])
     except InputError as error:
         raise InputError(f"{loader or files[0]}: {error}") from None
     samples.save(output)
-    print(
-        f"{len(samples):,} rows, {len(samples.classes):,} classes, {len(samples.features):,} feature columns"
-    )
+    print(f"{len(samples):,} rows, {len(samples.classes):,} classes, {len(samples.features):,} feature columns")
 
 
 if __name__ == "__main__":

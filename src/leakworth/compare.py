@@ -26,18 +26,14 @@ def tally_predictions(samples: Samples, predictions: pd.DataFrame) -> dict[str, 
     return tallies
 
 
-def compare(
-    seeds: list[dict[str, np.ndarray]], metrics: list[str], classes: list[str], paired: bool
-) -> Record:
+def compare(seeds: list[dict[str, np.ndarray]], metrics: list[str], classes: list[str], paired: bool) -> Record:
     """One model's scores in each arm, and the leaky arm's gain, over the tallies of its seeds."""
     tallies = {arm: np.stack([seed[arm] for seed in seeds]) for arm in seeds[0]}
     totals = {arm: blocks.sum(1) for arm, blocks in tallies.items()}
     return {
         "scores": {arm: _scores(total, metrics) for arm, total in totals.items()},
         "recall": {arm: _recall(total, classes) for arm, total in totals.items()},
-        "inflation": {name: _inflation(tallies, name, paired) for name in metrics}
-        if LEAKY in tallies
-        else {},
+        "inflation": {name: _inflation(tallies, name, paired) for name in metrics} if LEAKY in tallies else {},
     }
 
 

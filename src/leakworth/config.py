@@ -24,14 +24,10 @@ class Table(Settings):
     md5: str | None = None
     sha256: str | None = None
     name: str | None = None
-    loader: str | None = Field(
-        None, pattern=loaders.PATTERN, description="`module:function` or `file.py:function`."
-    )
+    loader: str | None = Field(None, pattern=loaders.PATTERN, description="`module:function` or `file.py:function`.")
     params: dict[str, Any] = Field({}, description="Keyword arguments for the loader.")
 
-    @classmethod
-    def expand(cls, short: Any) -> Any:
-        return Source.expand(short)
+    short_for = "source"
 
     @model_validator(mode="after")
     def _is_somewhere(self) -> Self:
@@ -120,9 +116,7 @@ def parse_config(given: Any, origin: str) -> Config:
         return Config.model_validate(given)
     except ValidationError as error:
         problems = "".join(f"\n  {_explain(problem)}" for problem in error.errors())
-        raise InputError(
-            f"Invalid config in {origin}:{problems}\nconfig/README.md lists every key."
-        ) from None
+        raise InputError(f"Invalid config in {origin}:{problems}\nconfig/README.md lists every key.") from None
 
 
 def _explain(problem: Any) -> str:

@@ -48,9 +48,7 @@ def decode_images(names: Sequence[str], sources: list[Path], size: int, cache: P
     pixels = np.lib.format.open_memmap(cache, "w+", np.uint8, (len(names), size, size, 3))
 
     with ExitStack() as closing:
-        closing.enter_context(
-            warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning)
-        )
+        closing.enter_context(warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning))
         index = ImageIndex([file for source in sources for file in list_images(source, closing)])
 
         def decode(name: str) -> tuple[str, str] | None:

@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 import requests
+import urllib3
 from tqdm import tqdm
 
 from leakworth.errors import DataNotFoundError
@@ -57,7 +58,7 @@ def _attempt(url: str, part: Path) -> bool:
         raise _PassingError("no secure connection could be made") from None
     except requests.Timeout:
         raise _PassingError("the server did not answer in time") from None
-    except (requests.ConnectionError, requests.exceptions.ChunkedEncodingError):
+    except (requests.ConnectionError, urllib3.exceptions.HTTPError):
         raise _PassingError("the connection failed or was cut") from None
     except requests.RequestException as error:
         raise DataNotFoundError(f"the request failed ({type(error).__name__})") from None
@@ -80,6 +81,7 @@ def _receive(reply: requests.Response, part: Path, offset: int) -> bool:
     total = start + int(length) if length.isdecimal() else None
     progress = tqdm(desc=part.stem, initial=start, total=total, unit="B", unit_scale=True, mininterval=1)
     with progress, part.open("ab" if resumed else "wb") as file:
-        for chunk in reply.iter_content(1 << 16):
+        # Unlike iter_content, read1 hands over the bytes that arrived just before a cut.
+        while chunk := reply.raw.read1(1 << 20, decode_content=True):
             progress.update(file.write(chunk))
     return resumed

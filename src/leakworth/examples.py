@@ -45,9 +45,7 @@ def _breast_cancer() -> bytes:
 def _photographs() -> pd.DataFrame:
     subjects = np.repeat(np.arange(SUBJECTS), np.random.default_rng(0).integers(1, 6, SUBJECTS))
     names = [f"photo_{number:03}" for number in range(len(subjects))]
-    return pd.DataFrame(
-        {"image_id": names, "subject_id": subjects, "kind": np.array(["dull", "red"])[subjects % 2]}
-    )
+    return pd.DataFrame({"image_id": names, "subject_id": subjects, "kind": np.array(["dull", "red"])[subjects % 2]})
 
 
 def _photograph(subject: int, shot: np.random.Generator) -> Image.Image:
@@ -57,21 +55,15 @@ def _photograph(subject: int, shot: np.random.Generator) -> Image.Image:
     mottling = np.clip(colour + own.normal(0, own.uniform(5, 30), (12, 12, 3)), 0, 255).astype(np.uint8)
     scene = Image.fromarray(mottling).resize((2 * SIDE, 2 * SIDE), Image.Resampling.BICUBIC)
     left, top = SIDE // 2 + shot.integers(-3, 4, 2)
-    view = scene.rotate(shot.uniform(-20, 20), Image.Resampling.BILINEAR).crop(
-        (left, top, left + SIDE, top + SIDE)
-    )
-    return Image.fromarray(
-        np.clip(np.asarray(view) + shot.normal(0, 2, (SIDE, SIDE, 3)), 0, 255).astype(np.uint8)
-    )
+    view = scene.rotate(shot.uniform(-20, 20), Image.Resampling.BILINEAR).crop((left, top, left + SIDE, top + SIDE))
+    return Image.fromarray(np.clip(np.asarray(view) + shot.normal(0, 2, (SIDE, SIDE, 3)), 0, 255).astype(np.uint8))
 
 
 def _photo_archive() -> bytes:
     shot, content = np.random.default_rng(1), io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         for name, subject, _ in _photographs().itertuples(index=False):
-            with archive.open(
-                zipfile.ZipInfo(f"photos/{name}.jpg"), "w"
-            ) as member:  # undated, so reproducible
+            with archive.open(zipfile.ZipInfo(f"photos/{name}.jpg"), "w") as member:  # undated, so reproducible
                 _photograph(subject, shot).save(member, "JPEG", quality=90)
     return content.getvalue()
 

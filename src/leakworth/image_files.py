@@ -1,5 +1,6 @@
 """Find images by name in zips and folders, without unpacking them."""
 
+import io
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -27,7 +28,7 @@ def list_images(source: Path, closing: ExitStack) -> Iterator[ImageFile]:
     """The images in a folder or zip. They can be opened until `closing` is closed."""
     if source.is_dir():
         files = [
-            ImageFile(source, path.relative_to(source).as_posix(), partial(path.open, "rb"))
+            ImageFile(source, path.relative_to(source).as_posix(), partial(io.FileIO, path))
             for path in files_under(source)
         ]
     else:

@@ -8,15 +8,11 @@ from collections.abc import Callable
 import numpy as np
 
 
-def tally(
-    truth: np.ndarray, predicted: np.ndarray, classes: int, blocks: np.ndarray, count: int
-) -> np.ndarray:
+def tally(truth: np.ndarray, predicted: np.ndarray, classes: int, blocks: np.ndarray, count: int) -> np.ndarray:
     """One tally for each of `count` blocks of rows."""
     offsets = blocks * classes
     cells = [(offsets + truth)[truth == predicted], offsets + truth, offsets + predicted]
-    return np.stack(
-        [np.bincount(cell, minlength=count * classes).reshape(count, classes) for cell in cells], 1
-    )
+    return np.stack([np.bincount(cell, minlength=count * classes).reshape(count, classes) for cell in cells], 1)
 
 
 def guessing_tally(truth: np.ndarray, chances: np.ndarray) -> np.ndarray:

@@ -43,9 +43,7 @@ def describe_corpus(samples: Samples) -> Record:
         "classes": dict(zip(samples.classes, np.bincount(samples.labels).tolist(), strict=True)),
         "levels": [_describe_level(samples, name, codes) for name, codes in samples.levels.items()],
         "confined_classes": [
-            name
-            for label, name in enumerate(samples.classes)
-            if np.ptp(samples.units[samples.labels == label]) == 0
+            name for label, name in enumerate(samples.classes) if np.ptp(samples.units[samples.labels == label]) == 0
         ],
         "withheld": samples.withheld,
     }

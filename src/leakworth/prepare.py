@@ -41,15 +41,13 @@ def prepare_samples(cells: pd.DataFrame, roles: Roles, image: str | None = None)
     cells = _keep_rows(cells, roles.where)
 
     keys = {name: read_ids(cells[name]) for name in split + images}
-    keys |= {
-        name: read_ids(cells[name], group.pattern) for name, group in zip(groups, roles.group, strict=True)
-    }
+    keys |= {name: read_ids(cells[name], group.pattern) for name, group in zip(groups, roles.group, strict=True)}
     if set(groups) & set(images):  # the image keeps its whole name when a group is cut out of it
         keys[f"{images[0]} (file)"] = read_ids(cells[images[0]])
         images = [f"{images[0]} (file)"]
     keys[target] = blank_missing(as_text(cells[target]), words=False).replace("?", None)
     table = _complete_rows(pd.DataFrame(keys), [target, *groups, *images], roles.incomplete_rows == "drop")
-    table[target] = _class_labels(table[target])
+    table[target] = _class_labels(table[target], as_spelt=target in named(*roles.categorical))
 
     withheld = dict.fromkeys(excluded, "excluded") | reserved
     if wanted or images:
@@ -80,9 +78,7 @@ def _reserve(columns_by_role: dict[str, list[str]]) -> dict[str, str]:
     for role, columns in columns_by_role.items():
         for column in columns:
             if reserved.get(column) in ("the target column", f"the {role} column"):
-                raise InputError(
-                    f"{column!r} is named as the {role} column, but it is already {reserved[column]}."
-                )
+                raise InputError(f"{column!r} is named as the {role} column, but it is already {reserved[column]}.")
             reserved.setdefault(column, f"the {role} column")
     return reserved
 
@@ -114,7 +110,7 @@ def _complete_rows(table: pd.DataFrame, needed: list[str], drop: bool) -> pd.Dat
     return table
 
 
-def _class_labels(labels: pd.Series) -> pd.Series:
+def _class_labels(labels: pd.Series, as_spelt: bool) -> pd.Series:
     labels = labels.str.normalize("NFC").str.replace(r"^(-?\d+)[.,]0*$", r"\1", regex=True)
     firsts = labels.drop_duplicates()
     measured = firsts.str.fullmatch(r"[-+]?[\d.,]+([eE][-+]?\d+)?").all() and len(firsts) > 20
@@ -126,22 +122,21 @@ def _class_labels(labels: pd.Series) -> pd.Series:
         )
     if len(firsts) < 2:
         raise InputError(f"the target {labels.name!r} is {firsts.iloc[0]!r} in every row.")
-    spelling = plain_spelling(firsts)
-    if spelling.duplicated().any():
+    spelling = plain_spelling(firsts.str.rstrip("."))
+    if not as_spelt and spelling.duplicated().any():
         alike = firsts[spelling == spelling[spelling.duplicated()].iloc[0]]
         places = listing(f"{label!r} (row {row})" for row, label in alike.items())
-        raise InputError(f"the target {labels.name!r} spells one class in several ways: {places}. Use one.")
+        raise InputError(
+            f"the target {labels.name!r} spells one class in several ways: {places}. "
+            "Use one, or declare the column categorical if they are different classes."
+        )
     return labels
 
 
 def _typed(cells: pd.DataFrame, categorical: list[str]) -> pd.DataFrame:
     """Each column as numbers, dates or text."""
-    plain = {
-        name: column if column.dtype.kind in "iufbM" else as_text(column) for name, column in cells.items()
-    }
-    codes = {
-        name: blank_missing(as_text(plain.pop(name)), words=False) for name in cells if name in categorical
-    }
+    plain = {name: column if column.dtype.kind in "iufbM" else as_text(column) for name, column in cells.items()}
+    codes = {name: blank_missing(as_text(plain.pop(name)), words=False) for name in cells if name in categorical}
     parsed = parse_numbers(pd.DataFrame(plain, index=cells.index, copy=False))
     return pd.concat([parsed, pd.DataFrame(codes, index=cells.index)], axis=1)[cells.columns]
 
@@ -168,6 +163,4 @@ def _check_features(features: pd.DataFrame, withheld: dict[str, str], may_be_non
         if column.dtype.kind == "M":
             raise InputError(f"{name!r} is listed under `features`, but it holds dates.")
         if column.dtype.kind == "f" and len(rows := column.index[(column.abs() > 3e38).fillna(False)]):
-            raise InputError(
-                f"column {name!r} is infinite or too large in row {listing(rows)}. Empty those cells."
-            )
+            raise InputError(f"column {name!r} is infinite or too large in row {listing(rows)}. Empty those cells.")

@@ -1,7 +1,7 @@
 """The settings that say what each column of a table is for."""
 
 import re
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import Field, field_validator
 
@@ -14,9 +14,7 @@ class Group(Settings):
     column: str
     pattern: str | None = Field(None, description="Its first parenthesis, or its whole match, is the id.")
 
-    @classmethod
-    def expand(cls, short: Any) -> Any:
-        return {"column": short} if isinstance(short, str | int) else short
+    short_for = "column"
 
     @field_validator("pattern")
     @classmethod

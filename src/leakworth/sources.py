@@ -2,7 +2,6 @@
 
 import re
 from pathlib import Path
-from typing import Any
 from urllib.parse import unquote, urlsplit, urlunsplit
 
 from pydantic import Field
@@ -22,9 +21,7 @@ class Source(Settings):
     sha256: str | None = Field(None, pattern=r"^[0-9a-fA-F]{64}$")
     name: str | None = Field(None, pattern=r"^\w[^/\\]*$", description="The file name of a download.")
 
-    @classmethod
-    def expand(cls, short: Any) -> Any:
-        return {"source": short} if isinstance(short, str) else short
+    short_for = "source"
 
     @property
     def is_url(self) -> bool:

@@ -108,15 +108,11 @@ def deal_groups(labels: np.ndarray, units: np.ndarray, folds: int, random: np.ra
     return random.permutation(folds)[dealt[bundles]]
 
 
-def _reopen(
-    whole: np.ndarray, labels: np.ndarray, units: np.ndarray, random: np.random.Generator
-) -> np.ndarray:
+def _reopen(whole: np.ndarray, labels: np.ndarray, units: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """Keep one row of each unit in its fold, and permute the folds of the others within each class."""
     shuffled = random.permutation(len(units))
     moving = np.delete(shuffled, np.unique(units[shuffled], return_index=True)[1])
     donors = random.permutation(moving)
     mixed = whole.copy()
-    mixed[moving[np.argsort(labels[moving], kind="stable")]] = whole[
-        donors[np.argsort(labels[donors], kind="stable")]
-    ]
+    mixed[moving[np.argsort(labels[moving], kind="stable")]] = whole[donors[np.argsort(labels[donors], kind="stable")]]
     return mixed

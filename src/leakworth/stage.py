@@ -55,9 +55,7 @@ def failures(folder: Path) -> tuple[int, str]:
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> Any:
-        raise InputError(
-            f"{self.format_usage()}{message}"
-        )  # argparse's own exit code means missing data here
+        raise InputError(f"{self.format_usage()}{message}")  # argparse's own exit code means missing data here
 
 
 def _converter(kind: Any) -> Callable[[str], Any]:

@@ -53,17 +53,13 @@ def train(
     }
 
 
-def _fit_fold(
-    learner: Learner, model: Model, samples: Samples, plan: Plan, arm: str, fold: int
-) -> pd.DataFrame:
+def _fit_fold(learner: Learner, model: Model, samples: Samples, plan: Plan, arm: str, fold: int) -> pd.DataFrame:
     rows, test = plan.arms[arm][fold]
     labels, classes = samples.labels[rows], samples.classes
     seed = int(np.random.SeedSequence([plan.seed, fold]).generate_state(1)[0])  # the same in every arm
     try:
         if labels.min() == labels.max():
-            raise ValueError(
-                f"every training row is {classes[labels[0]]!r}; the other classes need more groups"
-            )
+            raise ValueError(f"every training row is {classes[labels[0]]!r}; the other classes need more groups")
         probabilities = learner.fit_predict(rows, labels, test, len(classes), seed)
         if not np.isfinite(probabilities).all():
             raise ValueError("its predictions are not finite")
@@ -79,9 +75,6 @@ def _fit_fold(
             "row": samples.table.index[test],
             "truth": pd.Categorical.from_codes(samples.labels[test], classes),
             "predicted": pd.Categorical.from_codes(probabilities.argmax(1), classes),
-            **{
-                f"p({name})": column
-                for name, column in zip(classes, probabilities.T.astype("f4"), strict=True)
-            },
+            **{f"p({name})": column for name, column in zip(classes, probabilities.T.astype("f4"), strict=True)},
         }
     )

@@ -28,9 +28,7 @@ class Model(Settings):
     name: str | None = Field(None, pattern=NAME_PATTERN, description="Tells two variants of a model apart.")
     params: dict[str, Any] = {}
 
-    @classmethod
-    def expand(cls, short: Any) -> Any:
-        return {"model": short} if isinstance(short, str) else short
+    short_for = "model"
 
     @model_validator(mode="after")
     def _recipe_is_valid(self) -> Self:

@@ -17,7 +17,7 @@ class Network(nn.Module):
 
     def __init__(self, classes: int, recipe: Recipe, bfloat16: bool = False) -> None:
         super().__init__()
-        self.bfloat16 = bfloat16
+        self.mixed_precision = bfloat16
         widths = [3, *(recipe.width << block for block in range(4))]
         layers: list[nn.Module] = []
         for block in range(4):
@@ -32,7 +32,7 @@ class Network(nn.Module):
 
     def forward(self, images: torch.Tensor) -> torch.Tensor:
         """Logits for uint8 images of shape (batch, height, width, 3)."""
-        with torch.autocast(images.device.type, torch.bfloat16, enabled=self.bfloat16):
+        with torch.autocast(images.device.type, torch.bfloat16, enabled=self.mixed_precision):
             maps = self.blocks(images.permute(0, 3, 1, 2).float().div_(255))
         return self.head(maps.float().mean((2, 3)))
 

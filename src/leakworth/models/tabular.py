@@ -77,16 +77,12 @@ def _estimator(model: Model) -> BaseEstimator:
     known = set(estimator.get_params()) - {"random_state", "n_jobs"}  # the workflow sets these
     for name in model.params:
         if name not in known:
-            raise InputError(
-                f"{name!r} is not a parameter of {model.label}. {suggestion(name, sorted(known))}"
-            )
+            raise InputError(f"{name!r} is not a parameter of {model.label}. {suggestion(name, sorted(known))}")
     return estimator.set_params(**model.params)
 
 
 def _pipeline(estimator: BaseEstimator, numbers: int) -> Pipeline:
     """The first `numbers` columns are filled in and scaled, and the rest are one-hot encoded."""
     scale = make_pipeline(SimpleImputer(strategy="median", keep_empty_features=True), StandardScaler())
-    encode = OneHotEncoder(
-        handle_unknown="infrequent_if_exist", max_categories=MOST_CATEGORIES, sparse_output=False
-    )
+    encode = OneHotEncoder(handle_unknown="infrequent_if_exist", max_categories=MOST_CATEGORIES, sparse_output=False)
     return make_pipeline(make_column_transformer((scale, slice(numbers)), remainder=encode), estimator)

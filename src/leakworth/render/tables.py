@@ -57,9 +57,7 @@ def verdict(study: Record) -> str:
 
 def splits(study: Record) -> str:
     seeds = listing(study["seeds"], 10)
-    rows = [
-        [_arm(study, arm), str(len(folds)), *overlap_cells(folds)] for arm, folds in study["overlap"].items()
-    ]
+    rows = [[_arm(study, arm), str(len(folds)), *overlap_cells(folds)] for arm, folds in study["overlap"].items()]
     if not study["corpus"]["levels"]:
         rows = [[*row[:-1], "not checked"] for row in rows]
     return document(
@@ -78,9 +76,7 @@ def scores(study: Record) -> str:
         for arm, by_metric in model["scores"].items()
     ]
     for floor, by_metric in study["floors"].items():
-        rows.append(
-            [FLOOR_WORDS[floor], "floor", *(f"{fmean(by_metric[name]):.3f}" for name in study["metrics"])]
-        )
+        rows.append([FLOOR_WORDS[floor], "floor", *(f"{fmean(by_metric[name]):.3f}" for name in study["metrics"])])
     header = ["model", "arm", *(METRIC_WORDS[metric] for metric in study["metrics"])]
     return document("Mean ± SD over seeds." if len(study["seeds"]) > 1 else "", table(header, rows))
 

@@ -19,6 +19,7 @@ from leakworth.errors import InputError, listing
 MAX_BYTES = 4 << 30
 MAX_COLUMNS = 100_000
 SEPARATORS = ",;\t| "
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # in order of preference
 HEAD_ROWS = 60
 NUMBER = r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?"
 
@@ -89,19 +90,15 @@ def _workbook(content: bytes) -> pd.DataFrame:
 
 
 def _delimited(content: bytes) -> pd.DataFrame:
-    decoded = charset_normalizer.from_bytes(
-        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10, enable_fallback=False
-    ).best()
-    if decoded is None:
+    readings = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=10, enable_fallback=False)
+    if not readings:
         raise InputError("this is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8")
-    text = str(decoded)
-    del decoded
+    text = str(min(readings, key=lambda reading: ENCODINGS.index(reading.encoding)))
+    del readings
     lines = [line[0] for line in islice(re.finditer(r"[^\r\n]*(\r\n|\r|\n)|[^\r\n]+", text), HEAD_ROWS)]
     separator = _separator(lines)
     if separator != " " and re.search(f'{re.escape(separator)} +"', "".join(lines)):
-        text = re.sub(
-            f'({re.escape(separator)}) +"', r'\1"', text
-        )  # Arrow only sees a quote that opens a cell
+        text = re.sub(f'({re.escape(separator)}) +"', r'\1"', text)  # Arrow only sees a quote that opens a cell
 
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
     head = [(record, reader.line_num) for record in reader]
@@ -192,7 +189,5 @@ def _names(header: list[str]) -> list[str]:
         raise InputError(f"the table has {len(header):,} columns; the limit is {MAX_COLUMNS:,}")
     names = [name or f"Unnamed: {position}" for position, name in enumerate(header)]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise InputError(
-            f"the header names {listing(map(repr, repeated))} more than once. Rename the columns"
-        )
+        raise InputError(f"the header names {listing(map(repr, repeated))} more than once. Rename the columns")
     return names

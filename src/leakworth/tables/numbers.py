@@ -39,9 +39,9 @@ def parse_numbers(cells: pd.DataFrame) -> pd.DataFrame:
             columns[name] = blank_missing(cells[name], words=False)
     if decimal == ",":  # there, 1.234 is more than a thousand
         for name, column in cells.items():
-            if name not in written and is_text(column) and columns[name].dtype.kind == "f":
-                if column.dropna().str.fullmatch(_number_pattern(",")).all():
-                    columns[name] = _cast(column.str.replace(".", ""))
+            was_cast = name not in written and is_text(column) and columns[name].dtype.kind == "f"
+            if was_cast and column.dropna().str.fullmatch(_number_pattern(",")).all():
+                columns[name] = _cast(column.str.replace(".", ""))
     return pd.DataFrame(columns, copy=False)
 
 
@@ -96,9 +96,7 @@ def _decimal_mark(cells: pd.DataFrame, written: dict[str, pd.Series]) -> str:
     as_point, as_comma = (commas.str.fullmatch(_number_pattern(mark)) for mark in ".,")
     if not as_comma.any():
         return "."
-    text = [
-        written.get(name, column).dropna().head(PEEK) for name, column in cells.items() if is_text(column)
-    ]
+    text = [written.get(name, column).dropna().head(PEEK) for name, column in cells.items() if is_text(column)]
     every = pd.concat([*text, commas]).astype("str")
     point, comma = (every.str.fullmatch(_number_pattern(mark)) for mark in ".,")
     only_point, only_comma = (point & ~comma).sum(), (comma & ~point).sum()

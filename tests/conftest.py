@@ -1,0 +1,72 @@
+import os
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def root():
+    return Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = os.environ.get("LEAKWORTH_DATA")
+    if not folder:
+        pytest.skip("LEAKWORTH_DATA is not set")
+    return Path(folder).absolute()
+
+
+class Dataverse(BaseHTTPRequestHandler):
+    """Redirects to storage, refuses urllib, honours Range, and misbehaves once for each entry of `faults`."""
+
+    protocol_version = "HTTP/1.1"
+
+    def do_GET(self):
+        server = self.server
+        if self.headers["User-Agent"].startswith("Python-urllib"):
+            return self.answer(403)
+        if self.path.startswith("/api/access/datafile/"):
+            return self.answer(303, Location=self.path.replace("/api/access/datafile/", "/storage/"))
+        name, wanted = self.path.removeprefix("/storage/"), self.headers["Range"]
+        server.requests.append((name, wanted))
+        fault = server.faults.pop(0) if server.faults else None
+        if name not in server.files or isinstance(fault, int):
+            return self.answer(fault or 404)
+        content = server.files[name]
+        if not wanted or fault == "ignore range":
+            return self.answer(200, content, cut=fault == "cut")
+        start = int(wanted.removeprefix("bytes=").removesuffix("-"))
+        if start >= len(content):
+            return self.answer(416)
+        span = {"Content-Range": f"bytes {start}-{len(content) - 1}/{len(content)}"}
+        return self.answer(206, content[start:], cut=fault == "cut", **span)
+
+    def answer(self, status, body=b"", cut=False, **headers):
+        self.send_response(status)
+        for name, value in (headers | {"Content-Length": len(body)}).items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(body[: len(body) // 2] if cut else body)
+        self.close_connection = cut
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def dataverse(monkeypatch):
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Dataverse)
+    server.files, server.faults, server.requests = {}, [], []
+    server.url = f"http://127.0.0.1:{server.server_port}/api/access/datafile/"
+    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    yield server
+    server.shutdown()
+    server.server_close()
