@@ -1,1 +1,6 @@
 """Find data leakage in machine-learning evaluations and measure what each leak is worth."""
+
+import lazy_loader
+
+# The public names are listed in __init__.pyi, and each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 
 from leakworth.errors import InputError
-from leakworth.tables.columns import as_text, blank_missing, plain_spelling
+from leakworth.tables.columns import as_text, blank_missing, is_text, plain_spelling
 
 
 def read_ids(column: pd.Series, pattern: str | None = None) -> pd.Series:
     """A column as text ids, cut out by `pattern` if there is one."""
-    ids = blank_missing(as_text(column))
+    # Spaces are kept, so that an audit can point out "a " beside "a".
+    text = column.astype("str") if is_text(column) or column.dtype == object else as_text(column)
+    ids = text.mask(blank_missing(text.str.strip()).isna())
     if pattern is None:
         return ids
     cut = ids.str.extract(pattern if re.compile(pattern).groups else f"({pattern})").iloc[:, 0]
@@ -27,6 +29,8 @@ def read_ids(column: pd.Series, pattern: str | None = None) -> pd.Series:
 def entity_codes(ids: pd.Series) -> np.ndarray:
     """One code for all spellings of an id, in order of first appearance; -1 where it is missing."""
     codes, spellings = pd.factorize(ids)
+    if spellings.dtype.kind in "iu":
+        return codes
     entities, _ = pd.factorize(plain_spelling(as_text(pd.Series(spellings))))
     return np.append(entities, -1)[codes]
 
@@ -37,24 +41,30 @@ def linked(levels: list[np.ndarray], rows: int) -> np.ndarray:
         return np.arange(rows)
     if len(levels) == 1 and levels[0].min() >= 0:
         return levels[0]
+    leaders = np.concatenate([partners(codes, np.arange(rows)) for codes in levels])
+    members = np.tile(np.arange(rows), len(levels))
+    return connect(members[leaders >= 0], leaders[leaders >= 0], rows)
+
+
+def connect(one: np.ndarray, other: np.ndarray, rows: int) -> np.ndarray:
+    """Codes for the sets of rows that these pairs join, in order of first appearance."""
+    if not len(one):
+        return np.arange(rows)
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    members, leaders = [], []
-    for codes in levels:
-        known = np.flatnonzero(codes >= 0)
-        leader = np.zeros(codes.max() + 1, dtype=np.intp)
-        leader[codes[known]] = known
-        members.append(known)
-        leaders.append(leader[codes[known]])
-    edges = (np.concatenate(members), np.concatenate(leaders))
-    graph = coo_array((np.ones(len(edges[0]), dtype=bool), edges), shape=(rows, rows))
+    graph = coo_array((np.ones(len(one), dtype=bool), (one, other)), shape=(rows, rows))
     return pd.factorize(connected_components(graph, directed=False)[1])[0]
+
+
+def partners(codes: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """For every row, the first row of `among` that has its code, or -1."""
+    first = np.full(codes.max() + 2, -1)
+    first[codes[among[::-1]]] = among[::-1]
+    first[-1] = -1  # rows without an id are not one group
+    return first[codes]
 
 
 def shared_with_training(codes: np.ndarray, train: np.ndarray, test: np.ndarray) -> np.ndarray:
     """The test rows whose group also has a training row."""
-    trained = np.zeros(codes.max() + 2, dtype=bool)
-    trained[codes[train]] = True
-    trained[-1] = False  # rows without an id are not one group
-    return test[trained[codes[test]]]
+    return test[partners(codes, train)[test] >= 0]

@@ -3,9 +3,10 @@
 import numpy as np
 
 from leakworth.errors import InputError, listing
+from leakworth.folds import Fold
 from leakworth.groups import shared_with_training
 from leakworth.samples import Samples
-from leakworth.splits import CORRECT, Fold, Plan, hold_out
+from leakworth.splits import CORRECT, Plan, hold_out
 from leakworth.store import Record
 
 HOLDOUT_SEEDS = 20

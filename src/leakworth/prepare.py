@@ -18,7 +18,7 @@ from leakworth.tables.columns import (
     is_text,
     plain_spelling,
 )
-from leakworth.tables.numbers import parse_numbers
+from leakworth.tables.read import typed
 
 MAX_CLASSES = 1000
 
@@ -54,7 +54,7 @@ def prepare_samples(cells: pd.DataFrame, roles: Roles, image: str | None = None)
         unlisted = set(cells.columns) - set(wanted) - set(withheld)
         withheld |= {name: "not listed under features" for name in cells if name in unlisted}
     candidates = cells.loc[table.index, [name for name in cells if name not in withheld]]
-    features = _typed(candidates, named(*roles.categorical))
+    features = typed(candidates, named(*roles.categorical))
     if not wanted:
         reasons = {name: _why_no_feature(column, table[groups]) for name, column in features.items()}
         withheld |= {name: reason for name, reason in reasons.items() if reason}
@@ -131,14 +131,6 @@ def _class_labels(labels: pd.Series, as_spelt: bool) -> pd.Series:
             "Use one, or declare the column categorical if they are different classes."
         )
     return labels
-
-
-def _typed(cells: pd.DataFrame, categorical: list[str]) -> pd.DataFrame:
-    """Each column as numbers, dates or text."""
-    plain = {name: column if column.dtype.kind in "iufbM" else as_text(column) for name, column in cells.items()}
-    codes = {name: blank_missing(as_text(plain.pop(name)), words=False) for name in cells if name in categorical}
-    parsed = parse_numbers(pd.DataFrame(plain, index=cells.index, copy=False))
-    return pd.concat([parsed, pd.DataFrame(codes, index=cells.index)], axis=1)[cells.columns]
 
 
 def _why_no_feature(column: pd.Series, groups: pd.DataFrame) -> str | None:

@@ -1,29 +1,31 @@
 """The settings that say what each column of a table is for."""
 
 import re
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, Field
 
+from leakworth.errors import InputError
 from leakworth.settings import OneOrMore, Settings
+
+
+def check_pattern(pattern: str | None) -> str | None:
+    try:
+        re.compile(pattern or "")
+    except re.error as error:
+        raise InputError(f"{pattern!r} is not a regular expression: {error}.") from None
+    return pattern
 
 
 class Group(Settings):
     """A column of entity ids, or the part of a column that a regular expression picks out."""
 
     column: str
-    pattern: str | None = Field(None, description="Its first parenthesis, or its whole match, is the id.")
+    pattern: Annotated[str | None, AfterValidator(check_pattern)] = Field(
+        None, description="Its first parenthesis, or its whole match, is the id."
+    )
 
     short_for = "column"
-
-    @field_validator("pattern")
-    @classmethod
-    def _compiles(cls, pattern: str | None) -> str | None:
-        try:
-            re.compile(pattern or "")
-        except re.error as error:
-            raise ValueError(f"{pattern!r} is not a regular expression: {error}.") from None
-        return pattern
 
 
 class Roles(Settings):

@@ -2,25 +2,18 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from leakworth.design import Design
 from leakworth.errors import InputError
+from leakworth.folds import Fold
 from leakworth.store import read_frame, write_frame
 
 CORRECT, LEAKY = "correct", "leaky"
 MOST_BUNDLES = 4096
 SIDES = ["unused", "train", "test"]
-
-
-class Fold(NamedTuple):
-    """Row positions."""
-
-    train: np.ndarray
-    test: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -63,12 +56,13 @@ def plan_arms(labels: np.ndarray, units: np.ndarray, design: Design, seed: int) 
         random = np.random.default_rng(seed)
         whole = deal_groups(labels, units, design.folds, random)
         mixed = _reopen(whole, labels, units, random)
-        correct, leaky = (
-            [Fold(rows[dealt != number], rows[dealt == number]) for number in range(design.folds)]
-            for dealt in (whole, mixed)
-        )
+        correct, leaky = folds_of(whole, design.folds), folds_of(mixed, design.folds)
     repeats = units.max() + 1 < len(units)
     return Plan(seed, {CORRECT: correct, LEAKY: leaky} if repeats else {CORRECT: correct})
+
+
+def folds_of(dealt: np.ndarray, count: int) -> list[Fold]:
+    return [Fold(np.flatnonzero(dealt != number), np.flatnonzero(dealt == number)) for number in range(count)]
 
 
 def hold_out(units: np.ndarray, test_share: float, seed: int) -> Fold:
@@ -82,13 +76,15 @@ def hold_out(units: np.ndarray, test_share: float, seed: int) -> Fold:
     return Fold(np.flatnonzero(~tested[units]), np.flatnonzero(tested[units]))
 
 
-def deal_groups(labels: np.ndarray, units: np.ndarray, folds: int, random: np.random.Generator) -> np.ndarray:
-    """Each row's fold, with units kept whole and every class spread as evenly as they allow."""
+def deal_groups(
+    labels: np.ndarray, units: np.ndarray, folds: int, random: np.random.Generator, sizes: np.ndarray | None = None
+) -> np.ndarray:
+    """Each row's fold, with units kept whole and every class spread as evenly, or by `sizes`, as they allow."""
     count, classes = int(units.max()) + 1, int(labels.max()) + 1
     if count < folds:
         raise InputError(
             f"{folds} folds need at least {folds} separate groups, and there are {count}. "
-            "Check the group column, or lower `folds`."
+            "Check the group column, or ask for fewer folds."
         )
     class_sizes = np.bincount(labels)
     # Units that weigh most in some class go first, so that light ones can even the folds out. The
@@ -100,12 +96,15 @@ def deal_groups(labels: np.ndarray, units: np.ndarray, folds: int, random: np.ra
     tallies = np.bincount(bundles * classes + labels, minlength=min(count, MOST_BUNDLES) * classes)
     shares = tallies.reshape(-1, classes) / np.maximum(class_sizes, 1)
 
+    room = np.ones(folds) if sizes is None else sizes / sizes.mean()
     loads = np.zeros((folds, classes))
     dealt = np.empty(len(shares), dtype=np.intp)
     for bundle, share in enumerate(shares):
-        dealt[bundle] = np.lexsort((loads @ class_sizes, (loads @ share).round(15)))[0]
+        # How much the sum of squared loads over room would grow, less a term that is the same for all folds.
+        growth = loads @ share / room + share @ share / 2 * (1 / room - 1)
+        dealt[bundle] = np.lexsort((loads @ class_sizes / room, growth.round(15)))[0]
         loads[dealt[bundle]] += share
-    return random.permutation(folds)[dealt[bundles]]
+    return random.permutation(folds)[dealt[bundles]] if sizes is None else dealt[bundles]
 
 
 def _reopen(whole: np.ndarray, labels: np.ndarray, units: np.ndarray, random: np.random.Generator) -> np.ndarray:

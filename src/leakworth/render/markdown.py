@@ -4,9 +4,14 @@ import re
 from collections.abc import Iterable, Sequence
 
 
+def printable(text: str) -> str:
+    """Without the control characters that could move a terminal's cursor or forge a line."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+
+
 def escape(text: object) -> str:
     """One line with no markup of its own. An underscore inside a word is never markup."""
-    line = " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", str(text)).split())
+    line = " ".join(printable(str(text)).split())
     line = re.sub(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-](?!\d)", r"\\\g<0>", line)
     return line.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 

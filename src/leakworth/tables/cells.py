@@ -21,6 +21,7 @@ MAX_COLUMNS = 100_000
 SEPARATORS = ",;\t| "
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # in order of preference
 HEAD_ROWS = 60
+FORMULA = r"[=+@\t\r-]"  # a spreadsheet runs a cell that starts with one of these
 NUMBER = r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?"
 
 
@@ -172,10 +173,12 @@ def _looks_like_data(record: list[str]) -> bool:
 
 def _body(rows: pd.DataFrame) -> pd.DataFrame:
     """The rows below the first, named by it, without empty rows and nameless empty columns."""
-    header = [str(cell).strip() for cell in rows.iloc[0]]
+    header = [re.sub(f"^'({FORMULA})", r"\1", str(cell).strip()) for cell in rows.iloc[0]]
     columns = {}
     for name, given, (_, cells) in zip(_names(header), header, rows.iloc[1:].items(), strict=True):
         cells = cells.astype("str").str.strip()
+        if cells.str.startswith("'").any():
+            cells = cells.str.replace(f"^'({FORMULA})", r"\1", regex=True)
         empty = cells == ""
         if given or not empty.all():
             columns[name] = cells.mask(empty) if empty.any() else cells

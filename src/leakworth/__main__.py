@@ -1,0 +1,5 @@
+import sys
+
+from leakworth.cli import main
+
+sys.exit(main())

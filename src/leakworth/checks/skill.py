@@ -1,0 +1,46 @@
+"""How well one column alone predicts the target, on rows that the rule was not fitted to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from leakworth.folds import Fold
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """Skill is 0 for a guess and 1 for a perfect prediction: R² for a quantity, else scaled balanced accuracy."""
+
+    target: np.ndarray  # class codes, or the quantity
+    classes: int  # 0 for a quantity
+    folds: list[Fold]
+
+    def skill(self, column: np.ndarray, is_category: bool) -> float:
+        """The better of a lookup by value and one by quantile. Neither assumes a monotone link."""
+        filled = np.nan_to_num(column.astype(float), nan=-1e300, posinf=1e299, neginf=-1e299)
+        keys = [filled]
+        if not is_category and len(values := np.unique(filled)) > (bins := int(2 * len(column) ** (1 / 3))):
+            edges = np.append(np.sort(filled)[np.linspace(0, len(filled), bins, endpoint=False).astype(int)], values[1])
+            keys.append(np.sort(edges).searchsorted(filled, "right").astype(float))
+        return max(self._score(np.concatenate([self._predict(key, fold) for fold in self.folds])) for key in keys)
+
+    def _predict(self, key: np.ndarray, fold: Fold) -> np.ndarray:
+        values, codes = np.unique(key[fold.train], return_inverse=True)
+        known = self.target[fold.train]
+        if self.classes:
+            weights = 1 / np.bincount(known, minlength=self.classes)[known]
+            cells, cell_of_row = np.unique(codes * self.classes + known, return_inverse=True)
+            by_weight = cells[np.argsort(np.bincount(cell_of_row, weights), kind="stable")]
+            answers = np.empty(len(values), int)
+            answers[by_weight // self.classes] = by_weight % self.classes  # the heaviest class is written last
+        else:
+            answers = np.bincount(codes, known) / np.bincount(codes)
+        return answers[(values[:-1] / 2 + values[1:] / 2).searchsorted(key[fold.test])]
+
+    def _score(self, predicted: np.ndarray) -> float:
+        truth = np.concatenate([self.target[fold.test] for fold in self.folds])
+        if not self.classes:
+            return 1 - np.mean((truth - predicted) ** 2) / truth.var() if truth.var() else 0.0
+        sizes = np.bincount(truth)
+        recalls = np.bincount(truth, truth == predicted)[sizes > 0] / sizes[sizes > 0]
+        return (recalls.mean() - 1 / self.classes) / (1 - 1 / self.classes)

@@ -1,0 +1,212 @@
+"""Features that give the target away."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from leakworth.checks.chance import ALPHA, poisson_tail
+from leakworth.checks.duplicates import has_copies, patterns
+from leakworth.checks.formula import exact_combination
+from leakworth.checks.skill import Scorer
+from leakworth.dataset import CheckSkippedError, Dataset
+from leakworth.errors import listing
+from leakworth.features import pick
+from leakworth.findings import Finding, Severity
+from leakworth.folds import Fold
+from leakworth.groups import entity_codes, linked
+from leakworth.tables.columns import is_named_like_an_id
+
+CHECK = "target_leakage"
+MOST_ROWS = 10_000
+FEWEST_PER_CLASS = 4
+PERFECT, NEAR_PERFECT, NOISY_COPY, DOMINANT = 0.999, 0.975, 0.85, 0.35
+DROP = "If it is not known at the time of prediction, drop it. `leakworth measure --suspect` prices it."
+
+
+@dataclass(frozen=True)
+class _Sample:
+    """The rows that the check reads, with no two equal."""
+
+    rows: np.ndarray
+    target: np.ndarray
+    classes: int
+    units: np.ndarray
+
+
+def check(data: Dataset, fold: Fold | None = None) -> list[Finding]:
+    findings = data.once(_screen)
+    return findings if fold is None else [finding for finding in findings if _crosses(data, fold, finding)]
+
+
+def _screen(data: Dataset) -> list[Finding]:
+    features, sample = data.require_features(), data.once(_sample)
+    values = features.values[sample.rows]
+    halves = np.random.default_rng(0).permutation(sample.units.max() + 1)[sample.units] % 3
+    folds = [Fold(np.flatnonzero(halves != half), np.flatnonzero(halves == half)) for half in range(3)]
+    scorer = Scorer(sample.target, sample.classes, [fold for fold in folds if len(fold.train) and len(fold.test)])
+    findings, dominant = [], {}
+    for column, name in enumerate(features.names):
+        levels, is_category = features.levels[column], column in features.categories
+        if (levels < 2 and not np.isnan(values[:, column]).any()) or (
+            is_named_like_an_id(name) and levels > max(20, sample.classes)
+        ):
+            continue
+        skill = scorer.skill(values[:, column], is_category)
+        is_real = _beats_chance(skill, sample, len(features.names))
+        is_label_like = sample.classes > 0 and sample.classes <= levels <= sample.classes + 1
+        if is_real and skill >= (NOISY_COPY if is_label_like else NEAR_PERFECT):
+            how = "perfectly" if skill >= PERFECT else "almost perfectly"
+            summary = f"{name} alone predicts the target {how} ({_words(skill, sample)})."
+            severity = Severity.CRITICAL if skill >= PERFECT else Severity.WARNING
+            findings.append(
+                Finding(CHECK, severity, summary, DROP, [], [name], {"skill": round(skill, 4)}, _example(data, column))
+            )
+        elif partial := _partial(data, sample, column, values[:, column]):
+            findings.append(partial)
+        elif is_real and skill >= DOMINANT:
+            dominant[name] = skill
+    flagged = [name for finding in findings for name in finding.columns]
+    findings += _combination(data, sample, [at for at in features.numeric if features.names[at] not in flagged])
+    flagged = [name for finding in findings for name in finding.columns]
+    strongest = sorted(set(dominant) - set(flagged), key=lambda name: (-dominant[name], name))[:5]
+    if strongest:
+        summary = (
+            f"Strong on their own: {', '.join(f'{name} ({_words(dominant[name], sample)})' for name in strongest)}."
+        )
+        advice = "Honest features can be this strong. Check that each is known at the time of prediction."
+        counts = {name: round(dominant[name], 4) for name in strongest}
+        findings.append(Finding("dominant_features", Severity.INFO, summary, advice, [], strongest, counts))
+    return findings
+
+
+def _sample(data: Dataset) -> _Sample:
+    target = data.require_target()
+    rows = np.flatnonzero(~np.isnan(target.values))
+    units = linked([entity_codes(ids) for ids in data.groups.values()], len(data))
+    if units.max() < 5:  # too few groups to fit on some and score on others
+        units = np.arange(len(data))
+    if target.classes is not None:
+        labels = target.values[rows].astype(int)
+        sizes = np.bincount(labels)[labels]
+        share = np.where(sizes >= FEWEST_PER_CLASS, MOST_ROWS / len(target.classes) / sizes, 0)
+        rows = rows[np.random.default_rng(0).random(len(rows)) < (share if len(rows) > MOST_ROWS else share > 0)]
+    rows = pick(rows, MOST_ROWS)
+    if len(data) > MOST_ROWS:
+        data.notes[CHECK] = f"read a sample of {len(rows):,} rows"
+    if len(data.require_features().names) > 1 and data.once(has_copies):  # a copy would be predicted from its twin
+        rows = rows[np.sort(np.unique(data.once(patterns)[rows], return_index=True)[1])]
+    values = target.values[rows]
+    if len(rows) < 12 or values.min() == values.max():
+        raise CheckSkippedError(f"it needs 12 rows with a target that varies, and {FEWEST_PER_CLASS} rows in a class")
+    if target.classes is None:
+        return _Sample(rows, values, 0, pd.factorize(units[rows])[0])
+    codes = pd.factorize(values, sort=True)[0]
+    return _Sample(rows, codes, codes.max() + 1, pd.factorize(units[rows])[0])
+
+
+def _beats_chance(skill: float, sample: _Sample, columns: int) -> bool:
+    """Whether so many columns would not throw up that skill by luck, by Hoeffding's bound."""
+    if not sample.classes:
+        return skill * (sample.units.max() + 1) / 2 > np.log(100 * columns)
+    sizes = np.bincount(np.unique(sample.units * sample.classes + sample.target) % sample.classes)
+    return skill > 0 and 2 * (skill * (sample.classes - 1)) ** 2 / (1 / sizes).sum() > np.log(100 * columns)
+
+
+def _words(skill: float, sample: _Sample) -> str:
+    if not sample.classes:
+        return f"R² {skill:.3f}"
+    return f"balanced accuracy {(1 + skill * (sample.classes - 1)) / sample.classes:.3f}"
+
+
+def _example(data: Dataset, column: int, row: int | None = None) -> str:
+    features, row = data.require_features(), data.once(_sample).rows[0] if row is None else row
+    value = features.values[row, column]
+    shown = (
+        "nothing"
+        if np.isnan(value)
+        else repr(features.categories[column][int(value)])
+        if column in features.categories
+        else f"{value:g}"
+    )
+    return f"row {data.row_numbers[row]} holds {shown}, and its target is {data.require_target().show(row)}"
+
+
+def _partial(data: Dataset, sample: _Sample, column: int, values: np.ndarray) -> Finding | None:
+    """A column that gives the target away in some rows only."""
+    features, level = data.require_features(), ALPHA / len(data.require_features().names)
+    name, found = features.names[column], None
+    if sample.classes:
+        for state, rows in (("missing", np.isnan(values)), ("filled in", ~np.isnan(values))):
+            if rows.any() and not rows.all() and np.ptp(labels := sample.target[rows]) == 0:
+                share = np.mean(sample.target == labels[0])
+                if share ** len(np.unique(sample.units[rows])) < level / 100:
+                    label = data.require_target().show(sample.rows[rows][0])
+                    found = (
+                        rows,
+                        f"{name} is {state} only where the target is {label}",
+                    )
+    elif column not in features.categories:
+        # Only values that the target seldom takes can tell a copy from a good forecast.
+        _, codes, sizes = np.unique(sample.target, return_inverse=True, return_counts=True)
+        rows = (values == sample.target) & (sizes[codes] <= 2) & (sample.target % 1 != 0)
+        if rows.sum() >= 2:
+            step = np.median(np.diff(np.unique(sample.target)))
+            close = (np.abs(values - sample.target) < 20 * step) & (values != sample.target)
+            if poisson_tail(rows.sum(), _exact_share(sample.target, step) * (close.sum() + 1)) < level:
+                found = rows, f"{name} equals the target in some rows"
+    if not found:
+        return None
+    rows = sample.rows[found[0]]
+    summary = f"{found[1]} ({len(rows):,} of {len(sample.rows):,} rows read)."
+    return Finding(
+        CHECK,
+        Severity.WARNING,
+        summary,
+        DROP,
+        data.numbered(rows),
+        [name],
+        {"rows": len(rows)},
+        _example(data, column, rows[0]),
+    )
+
+
+def _exact_share(target: np.ndarray, step: float) -> float:
+    """How many exact matches rounding alone gives for each match within 20 steps, with a margin."""
+    return max(np.diff(np.unique(target)).min() / step / 4, 1e-4)
+
+
+def _combination(data: Dataset, sample: _Sample, columns: list[int]) -> list[Finding]:
+    features, rows = data.require_features(), pick(sample.rows, 2000)
+    found = exact_combination(features.values[rows][:, columns], data.require_target().values[rows])
+    if not found:
+        return []
+    names = features.named(columns[term] for term in found[0])
+    summary = f"The target is an exact {found[1]} of {listing(names, 10)}."
+    return [
+        Finding(
+            CHECK,
+            Severity.CRITICAL,
+            summary,
+            DROP,
+            [],
+            names,
+            {"rows": len(rows)},
+            _example(data, columns[found[0][0]]),
+        )
+    ]
+
+
+def _crosses(data: Dataset, fold: Fold, finding: Finding) -> bool:
+    """A trait of an unnamed group predicts its label only while the group is on both sides."""
+    features, sample = data.require_features(), data.once(_sample)
+    column = features.names.index(finding.columns[0])
+    if "skill" not in finding.counts or features.levels[column] <= sample.classes + 1:
+        return True
+    sides = Fold(*(np.flatnonzero(np.isin(sample.rows, side, kind="table")) for side in fold))
+    if min(len(np.unique(sample.target[side])) for side in sides) < 2:
+        return True
+    values = features.values[sample.rows, column]
+    if len(np.unique(values)) > len(values) / 2:
+        return True
+    return Scorer(sample.target, sample.classes, [sides]).skill(values, column in features.categories) > NOISY_COPY

@@ -1,0 +1,71 @@
+"""An audit report as text or Markdown."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from leakworth.errors import listing
+from leakworth.findings import Finding, Report
+from leakworth.render.markdown import document, escape, printable
+
+
+def headline(report: Report) -> str:
+    counts = Counter(finding.severity.name.lower() for finding in report.findings)
+    found = ", ".join(f"{count} {severity}" for severity, count in counts.items()) or "no findings"
+    if not report.passed and not report.failures:
+        return "NOT PASSED: no check for leakage could run"
+    ran, skipped = len(report.metadata["checks_run"]), len(report.metadata["skipped_checks"])
+    line = f"{'PASSED' if report.passed else 'FAILED'}: {found}; {ran} checks ran and {skipped} were skipped"
+    unchecked = {item.columns[0] for item in report.findings if item.check == "possible_group" and item.rows}
+    return f"{line}. If {listing(sorted(unchecked))} names an entity, this split leaks" if unchecked else line
+
+
+def scope(report: Report) -> list[str]:
+    """What was audited."""
+    sizes = [
+        f"{name}: {side['train']:,} and {side['test']:,} rows"
+        for name, side in report.metadata.get("splits", {}).items()
+    ]
+    return [*filter(None, [report.metadata.get("origin")]), *([f"{listing(sizes, 6)}."] if sizes else [])]
+
+
+def details(finding: Finding, verbose: bool = True) -> Iterator[tuple[str, str]]:
+    if finding.example:
+        yield "Example", finding.example
+    if finding.rows:
+        shown = finding.rows[: 20 if verbose else 5]
+        more = int(finding.counts.get("rows", len(finding.rows))) - len(shown)
+        yield "Rows", ", ".join(map(str, shown)) + (f" and {more:,} more" if more > 0 else "")
+    if verbose and finding.columns:
+        yield "Columns", listing(finding.columns, 20)
+    yield "What to do", finding.advice
+
+
+def footnotes(report: Report) -> dict[str, list[str]]:
+    lists = {"Skipped": report.metadata["skipped_checks"], "Notes": report.metadata.get("notes", {})}
+    return {title: [f"{name}: {text}" for name, text in items.items()] for title, items in lists.items() if items}
+
+
+def to_text(report: Report, verbose: bool = False) -> str:
+    """The report for a terminal. `verbose` adds more rows, the columns and the checks that ran."""
+    blocks = [[headline(report), *scope(report)]]
+    for finding in report.findings:
+        lines = [f"  {label}: {text}" for label, text in details(finding, verbose)]
+        blocks.append([f"{finding.severity} {finding.check}: {finding.summary}", *lines])
+    blocks += [[f"{title}:", *(f"  {line}" for line in lines)] for title, lines in footnotes(report).items()]
+    if verbose:
+        blocks.append([f"Ran: {', '.join(report.metadata['checks_run'])}"])
+    return document(*("\n".join(map(printable, block)) for block in blocks))
+
+
+def finding_markdown(finding: Finding) -> str:
+    lines = [f"  - {label}: {escape(text)}" for label, text in details(finding)]
+    return "\n".join([f"- **{finding.severity}** `{finding.check}`: {escape(finding.summary)}", *lines])
+
+
+def to_markdown(report: Report) -> str:
+    notes = [
+        f"## {title}\n\n" + "\n".join(f"- {escape(line)}" for line in lines)
+        for title, lines in footnotes(report).items()
+    ]
+    findings = "\n".join(map(finding_markdown, report.findings))
+    return document("# Leakage audit", f"**{headline(report)}**", *map(escape, scope(report)), findings, *notes) + "\n"

@@ -1,0 +1,55 @@
+"""The column to be predicted: classes, or a quantity."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from leakworth.errors import InputError
+
+Task = Literal["auto", "classification", "regression"]
+MOST_NUMBERED_CLASSES = 20
+QUANTILES = 10
+
+
+@dataclass(frozen=True)
+class Target:
+    """`values` holds each row's position in `classes`, or the quantity itself. Missing is NaN."""
+
+    values: np.ndarray
+    classes: list | None
+
+    @cached_property
+    def strata(self) -> np.ndarray:
+        """Codes to stratify by: the class, or the quantile of a quantity."""
+        if self.classes is not None:
+            return np.nan_to_num(self.values, nan=len(self.classes)).astype(np.intp)
+        edges = np.nanquantile(self.values, np.linspace(0, 1, QUANTILES + 1)[1:-1])
+        return np.searchsorted(edges, self.values)
+
+    def show(self, row: int) -> str:
+        value = self.values[row]
+        return f"{value:g}" if self.classes is None or np.isnan(value) else repr(self.classes[int(value)])
+
+
+def as_target(column: pd.Series, task: Task = "auto") -> Target:
+    """Numbers are a quantity, unless they are few and whole."""
+    column = column.infer_objects()
+    is_numeric = column.dtype.kind in "iuf"
+    if task == "regression" and not is_numeric:
+        raise InputError(f"the target {column.name!r} must hold numbers for a regression.")
+    if is_numeric and task != "classification":
+        values = column.to_numpy(np.float64, na_value=np.nan)
+        if np.isinf(values).any():
+            raise InputError(f"the target is infinite in row {column.index[np.isinf(values)][0]}.")
+        distinct = pd.unique(values[~np.isnan(values)])
+        if (
+            task == "regression"
+            or len(distinct) > MOST_NUMBERED_CLASSES
+            or (len(distinct) > 2 and (distinct % 1).any())
+        ):
+            return Target(values, None)
+    codes, classes = pd.factorize(column, sort=True)
+    return Target(np.where(codes < 0, np.nan, codes), classes.tolist())
