@@ -11,13 +11,16 @@ if "studies" not in config:
 
 
 include: "rules/common.smk"
+include: "rules/wiring.smk"
 include: "rules/fetch.smk"
 include: "rules/samples.smk"
 include: "rules/decode.smk"
+include: "rules/screen.smk"
 include: "rules/split.smk"
 include: "rules/audit.smk"
 include: "rules/train.smk"
 include: "rules/compare.smk"
+include: "rules/simulate.smk"
 include: "rules/tables.smk"
 
 
@@ -25,6 +28,7 @@ rule report:
     """Everything: what leaks, and what it is worth."""
     default_target: True
     input:
+        rules.report_page.output,
         rules.tables.output,
         rules.leakage_page.output,
 
@@ -39,3 +43,9 @@ rule train:
     """Every model's predictions for every seed."""
     input:
         [training(rules.fit.output.predictions, name, study.seeds) for name, study in STUDIES.items()],
+
+
+rule calibration:
+    """Whether the 95% interval holds, in simulation."""
+    input:
+        rules.calibration_page.output,

@@ -1,4 +1,6 @@
 # The default studies. They need no network. config/README.md explains every key.
+dose_response: true
+
 studies:
   visits:
     description: Simulated patients with six visits each. Every patient has a signature of their own.
@@ -29,4 +31,13 @@ studies:
       - forest
       - {model: cnn, params: {batch_size: 32}}
     folds: 3
+    seeds: [0, 1]
+
+  demand:
+    description: Simulated daily sales. Tomorrow's are forecast from features of which one looks ahead.
+    table: example:generated_demand.csv
+    feature_function: leakworth.examples:demand_features
+    target: tomorrow
+    time: day
+    models: [linear]
     seeds: [0, 1]

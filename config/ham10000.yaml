@@ -12,6 +12,8 @@ studies:
     group: lesion_id
     images:
       column: image_id
+      # The groups stay as published. Groups recovered from the images are priced beside them.
+      duplicates: compare
       sources:
         - source: https://dataverse.harvard.edu/api/access/datafile/3172585
           name: HAM10000_images_part_1.zip

@@ -14,13 +14,17 @@ DIGESTS = Path(".snakemake", "leakworth", "digests")
 
 # In a checkout the rules, the scripts and the library must be of one version, whatever pip installed.
 sys.path.insert(0, str(ROOT / "src"))
+sys.path.append(str(ROOT / "config"))  # the loaders of the shipped configs
 
 from leakworth.config import parse_config
 from leakworth.design import Design
+from leakworth.digests import path_digest, text_digest
 from leakworth.errors import InputError
 from leakworth.roles import Roles
 from leakworth.stage import FAILURES, failures
-from leakworth.staleness import code_fingerprint, data_fingerprint, function_fingerprint
+from leakworth.staleness import LIBRARY_ROOT, code_fingerprint, data_fingerprint, function_fingerprint
+
+TEMPLATES = LIBRARY_ROOT / "leakworth" / "render" / "templates"
 
 
 def stop(code, message):
@@ -33,13 +37,19 @@ try:
 except InputError as error:
     stop(error.exit_code, error)
 STUDIES, SOURCES = CONFIG.studies, CONFIG.sources
+WEIGHTS = {
+    text_digest(model.weights)[:12]: model.weights
+    for study in STUDIES.values()
+    for model in study.models
+    if model.weights
+}
 
 os.environ.update(
     {
         FAILURES: str(FAILED),
         "LEAKWORTH_PYTHON": sys.executable,
         "LEAKWORTH_ROOT": str(ROOT),
-        "PYTHONPATH": os.pathsep.join(filter(None, [str(ROOT / "src"), os.getenv("PYTHONPATH")])),
+        "PYTHONPATH": os.pathsep.join(filter(None, [str(ROOT / "src"), os.getenv("PYTHONPATH"), str(ROOT / "config")])),
         # glibc otherwise hands every large tensor back to the kernel and faults it in again.
         "MALLOC_MMAP_THRESHOLD_": str(1 << 28),
         "MALLOC_TRIM_THRESHOLD_": str(1 << 30),
@@ -54,6 +64,8 @@ wildcard_constraints:
     seed=r"0|[1-9]\d*",
     design="[a-z]+",
     model="[^/]+",
+    size=r"\d+",
+    weights="[0-9a-f]+",
     folds=r"all|\d+",
 
 
@@ -65,68 +77,3 @@ onstart:
 onerror:
     # Snakemake itself would exit 1, whatever the job's code.
     stop(*failures(FAILED))
-
-
-def code(script, *modules):
-    """A param that changes with a script or anything that it imports."""
-    return code_fingerprint(ROOT / "scripts" / f"{script}.py", *modules)
-
-
-def settings(choose):
-    """A param that holds a study's settings for one stage, as JSON."""
-    return lambda wildcards: json.dumps(choose(STUDIES[wildcards.study], wildcards), sort_keys=True)
-
-
-def labelling(study, wildcards):
-    return {"study": wildcards.study, "description": study.description, "generated": study.is_generated}
-
-
-def receipts(choose):
-    """An input of the receipts for some of a study's sources."""
-    return lambda wildcards: [
-        rules.fetch_source.output.receipt.format(source=source.key)
-        for source in choose(STUDIES[wildcards.study])
-        if source
-    ]
-
-
-def local_data(wildcards):
-    source = SOURCES[wildcards.source]
-    return None if source.is_url or source.is_example else data_fingerprint(source.path, DIGESTS)
-
-
-def loader_code(wildcards):
-    loader = STUDIES[wildcards.study].table.loader
-    return loader and function_fingerprint(loader)
-
-
-def model_of(wildcards):
-    return {model.label: model for model in STUDIES[wildcards.study].models}[wildcards.model]
-
-
-def folds_of(wildcards):
-    return list(range(STUDIES[wildcards.study].fold_count)) if wildcards.folds == "all" else [wildcards.folds]
-
-
-def training(pattern, name, seeds):
-    """A file of each training job: one per fold for a network, and one per seed for a cheap model."""
-    study = STUDIES[name]
-    return [
-        pattern.format(study=name, seed=seed, design=study.design, model=model.label, folds=folds)
-        for model in study.models
-        for seed in seeds
-        for folds in (range(study.fold_count) if model.is_network else ["all"])
-    ]
-
-
-def compared(wildcards):
-    """The inputs for comparing one seed, or else all of the study's seeds."""
-    name, study = wildcards.study, STUDIES[wildcards.study]
-    seeds = [wildcards.seed] if "seed" in wildcards.keys() else study.seeds
-    return {
-        "sources": receipts(lambda study: study.sources)(wildcards),
-        "splits": expand(rules.split.output.split, study=name, seed=seeds, design=study.design),
-        "audits": expand(rules.audit.output.audit, study=name, seed=seeds, design=study.design),
-        "predictions": training(rules.fit.output.predictions, name, seeds),
-        "records": training(rules.fit.output.record, name, seeds),
-    }

@@ -1,8 +1,8 @@
 rule compare_seed:
-    """Score one seed's predictions, and measure the difference between the arms."""
+    """Score one seed's predictions, and measure what each leak is worth."""
     input:
         unpack(compared),
-        samples=rules.samples.output.samples,
+        samples=samples_file,
     output:
         scores="results/{study}/seed-{seed}/scores.json",
     log:
@@ -11,16 +11,29 @@ rule compare_seed:
         "results/benchmarks/compare/{study}/seed-{seed}.tsv"
     conda:
         ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=need(1000, per_mb=8),
+        runtime=need(10, per_mb=0.1),
+        gpu=0,
     params:
         settings=settings(
-            lambda study, wildcards: labelling(study, wildcards) | {"design": study.design, "metrics": study.metrics}
+            lambda study, wildcards: {
+                "labels": labelling(study, wildcards),
+                "metrics": study.metrics,
+                "sweeps": study.sweeps,
+            }
         ),
+        own_code=own_code(lambda study, _: [name for name in study.metrics if ":" in name]),
         code=code("compare"),
     shell:
         """
         stage compare \
             --samples {input.samples:q} \
+            --screen {input.screen:q} \
             --sources {input.sources:q} \
+            --matches {input.matches:q} \
+            --lookahead {input.lookahead:q} \
             --splits {input.splits:q} \
             --audits {input.audits:q} \
             --predictions {input.predictions:q} \
@@ -34,7 +47,7 @@ rule compare_seed:
 use rule compare_seed as compare with:
     input:
         unpack(compared),
-        samples=rules.samples.output.samples,
+        samples=samples_file,
         seeds=lambda wildcards: expand(
             rules.compare_seed.output.scores, study=wildcards.study, seed=STUDIES[wildcards.study].seeds
         ),
@@ -49,7 +62,7 @@ use rule compare_seed as compare with:
 rule count_leakage:
     """Describe the corpus, and count the test rows that ordinary holdouts leak."""
     input:
-        samples=rules.samples.output.samples,
+        samples=samples_file,
     output:
         leakage="results/{study}/leakage.json",
     log:
@@ -58,6 +71,11 @@ rule count_leakage:
         "results/benchmarks/leakage/{study}.tsv"
     conda:
         ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=need(1000, per_mb=8),
+        runtime=need(10, per_mb=0.02),
+        gpu=0,
     params:
         settings=settings(lambda study, wildcards: labelling(study, wildcards) | {"test_share": study.test_share}),
         code=code("leakage"),

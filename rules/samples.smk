@@ -1,7 +1,8 @@
 rule samples:
     """Validate a study's table and choose its features."""
     input:
-        table=receipts(lambda study: [study.table.file]),
+        table=receipts(lambda study: study.table_sources),
+        array=receipts(lambda study: [study.array]),
     output:
         samples="results/{study}/samples.parquet",
     log:
@@ -11,21 +12,58 @@ rule samples:
     priority: 1
     conda:
         ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=need(1000, per_mb=12),
+        runtime=need(10, per_mb=0.02),
+        gpu=0,
     params:
-        settings=settings(
-            lambda study, _: {
-                "roles": study.part(Roles),
-                "image": study.images and study.images.column,
-                **study.table.model_dump(mode="json", include={"loader", "params"}),
-            }
-        ),
-        loader=loader_code,
+        settings=settings(table_settings),
+        own_code=own_code(lambda study, _: [study.table and study.table.loader]),
         code=code("samples"),
     shell:
         """
         stage samples \
             --table {input.table:q} \
+            --array {input.array:q} \
             --settings {params.settings:q} \
             --output {output.samples:q} \
+            &>{log:q}
+        """
+
+
+rule lookahead:
+    """Audit the feature function, and recompute its features as they were known at the time."""
+    input:
+        table=receipts(lambda study: study.table_sources),
+    output:
+        samples="results/{study}/samples-as-known.parquet",
+        audit="results/{study}/lookahead.json",
+    log:
+        "results/logs/lookahead/{study}.log",
+    benchmark:
+        "results/benchmarks/lookahead/{study}.tsv"
+    priority: 1
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=need(1000, per_mb=20),
+        runtime=need(30, per_mb=1),
+        gpu=0,
+    params:
+        settings=settings(
+            lambda study, wildcards: table_settings(study, wildcards)
+            | {"function": study.feature_function, "known_after": study.known_after}
+        ),
+        own_code=own_code(lambda study, _: [study.table and study.table.loader, study.feature_function]),
+        code=code("lookahead"),
+    shell:
+        """
+        stage lookahead \
+            --table {input.table:q} \
+            --settings {params.settings:q} \
+            --output {output.samples:q} \
+            --audit {output.audit:q} \
             &>{log:q}
         """

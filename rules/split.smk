@@ -1,7 +1,8 @@
 rule split:
-    """Plan the folds of both arms for one seed."""
+    """Plan the folds of every arm for one seed."""
     input:
-        samples=rules.samples.output.samples,
+        samples=samples_file,
+        screen=rules.screen.output.screen,
     output:
         split="results/{study}/seed-{seed}/{design}/split.parquet",
     log:
@@ -11,6 +12,11 @@ rule split:
     priority: 1
     conda:
         ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=need(1000, per_mb=12),
+        runtime=need(10, per_mb=0.02),
+        gpu=0,
     params:
         settings=settings(lambda study, wildcards: study.part(Design) | {"design": wildcards.design}),
         code=code("split"),
@@ -18,6 +24,7 @@ rule split:
         """
         stage split \
             --samples {input.samples:q} \
+            --screen {input.screen:q} \
             --settings {params.settings:q} \
             --seed {wildcards.seed} \
             --output {output.split:q} \

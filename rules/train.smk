@@ -1,8 +1,8 @@
 rule fit:
-    """Fit one model on both arms, on one thread, and keep every test row's prediction."""
+    """Fit one model on every arm, on one thread, and keep each test row's prediction."""
     input:
-        samples=rules.samples.output.samples,
-        images=lambda wildcards: rules.decode.output if STUDIES[wildcards.study].images else [],
+        unpack(materials),
+        samples=samples_file,
         split=rules.split.output.split,
         audit=rules.audit.output.audit,
     output:
@@ -14,18 +14,24 @@ rule fit:
         "results/benchmarks/train/{study}/seed-{seed}-{design}-{model}-{folds}.tsv"
     conda:
         ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=need(3000, per_mb=8),
+        runtime=need(30, per_mb=2),
+        gpu=gpus,
     params:
-        settings=lambda wildcards: model_of(wildcards).model_dump_json(),
-        folds=folds_of,
-        code=lambda wildcards: code("train", model_of(wildcards).module),
+        settings=settings(fit_settings),
+        own_code=own_code(lambda study, wildcards: [study.variants[wildcards.model].own_code]),
+        code=lambda wildcards: code("train", STUDIES[wildcards.study].variants[wildcards.model].module),
     shell:
         """
         stage train \
             --samples {input.samples:q} \
-            --images {input.images:q} \
             --split {input.split:q} \
+            --images {input.images:q} \
+            --frozen {input.frozen:q} \
+            --weights {input.weights:q} \
             --settings {params.settings:q} \
-            --folds {params.folds} \
             --predictions {output.predictions:q} \
             --record {output.record:q} \
             &>{log:q}

@@ -1,16 +1,17 @@
-"""Count the group overlap in every fold of every arm, and fail if the correct arm has any."""
+"""Run the checks on every fold of every arm, and fail if the correct arm has any overlap."""
 
 from pathlib import Path
 
-from leakworth.overlap import audit_plan
+from leakworth.plan import Plan
+from leakworth.plan_audit import audit_plan
 from leakworth.samples import Samples
-from leakworth.splits import Plan
+from leakworth.screen import Screen
 from leakworth.stage import run_stage
 from leakworth.store import write_json
 
 
-def main(samples: Path, split: Path, output: Path) -> None:
-    write_json(output, audit_plan(Samples.load(samples), Plan.load(split)))
+def main(samples: Path, screen: Path, split: Path, output: Path) -> None:
+    write_json(output, audit_plan(Samples.load(samples), Screen.load(screen), Plan.load(split)))
 
 
 if __name__ == "__main__":

@@ -1,23 +1,30 @@
-"""Score the predictions of one or more seeds, and measure the difference between the arms."""
+"""Score the predictions of one or more seeds, and measure what each leak is worth."""
 
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from leakworth.compare import compare, floors, tally_predictions
+from leakworth.compare import Comparer, Seeds
 from leakworth.fetch import Receipt
-from leakworth.overlap import describe_corpus
-from leakworth.provenance import describe_fits, describe_software, describe_source
+from leakworth.outcome import study_record, sweep_record, with_evidence
+from leakworth.plan import Plan
+from leakworth.predictions import from_frame
+from leakworth.provenance import describe_source
 from leakworth.samples import Samples
-from leakworth.splits import Plan
+from leakworth.scorers import resolve_metrics
+from leakworth.screen import Screen
 from leakworth.stage import run_stage
 from leakworth.store import read_frame, read_json, write_json
 
 
 def main(
     samples: Path,
+    screen: Path,
     sources: list[Path],
+    matches: list[Path],
+    lookahead: list[Path],
     splits: list[Path],
     audits: list[Path],
     predictions: list[Path],
@@ -25,26 +32,21 @@ def main(
     settings: dict[str, Any],
     output: Path,
 ) -> None:
-    study, plans = Samples.load(samples), [Plan.load(split) for split in splits]
-    jobs, overlaps = [read_json(record) for record in records], [read_json(audit) for audit in audits]
-    models = {}
-    for name in dict.fromkeys(job["model"] for job in jobs):
-        own = {path: job for path, job in zip(predictions, jobs, strict=True) if job["model"] == name}
-        seeds = [
-            tally_predictions(study, pd.concat(read_frame(path)[0] for path in own if own[path]["seed"] == plan.seed))
-            for plan in plans
-        ]
-        models[name] = compare(seeds, settings["metrics"], study.classes, settings["design"] == "paired")
-        models[name]["fits"] = describe_fits(list(own.values()))
-    result = {
-        "seeds": [plan.seed for plan in plans],
-        "corpus": describe_corpus(study),
-        "overlap": {arm: [fold for seed in overlaps for fold in seed[arm]] for arm in overlaps[0]},
-        "models": models,
-        "floors": floors(study, plans, settings["metrics"]),
-        "sources": [describe_source(Receipt.load(source)) for source in sources],
+    study, plans, jobs = Samples.load(samples), list(map(Plan.load, splits)), list(map(read_json, records))
+    comparer = Comparer(study, Screen.load(screen).units(study), plans, resolve_metrics(settings["metrics"], study))
+    files: dict[str, dict[int, list[Path]]] = defaultdict(lambda: defaultdict(list))
+    for path, job in zip(predictions, jobs, strict=True):
+        files[job["model"]][job["seed"]] += [path] * bool(job["fits"])
+    models: dict[str, Seeds] = {
+        name: [from_frame(pd.concat(read_frame(path)[0] for path in own[plan.seed]), study, plan) for plan in plans]
+        for name, own in files.items()
     }
-    write_json(output, settings | result | describe_software(jobs))
+    record = study_record(comparer, models, list(map(read_json, audits)), jobs) | settings["labels"]
+    record["sweeps"] = [sweep_record(comparer, models, sweep) for sweep in settings["sweeps"]]
+    record["sources"] = [describe_source(Receipt.load(source)) for source in sources]
+    write_json(
+        output, with_evidence(record, *(read_json(paths[0]) if paths else None for paths in (matches, lookahead)))
+    )
 
 
 if __name__ == "__main__":

@@ -1,18 +1,19 @@
 """Decode a study's images into one memory-mapped array."""
 
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
 
 from leakworth.decode import decode_images
 from leakworth.fetch import Receipt
+from leakworth.image_files import find_images
 from leakworth.samples import Samples
 from leakworth.stage import run_stage
 
 
-def main(samples: Path, sources: list[Path], settings: dict[str, Any], threads: int, output: Path) -> None:
-    study = Samples.load(samples)
-    paths = [Receipt.load(receipt).redeem() for receipt in sources]
-    decode_images(study.table[study.image].tolist(), paths, settings["size"], output, threads)
+def main(samples: Path, sources: list[Path], size: int, threads: int, output: Path) -> None:
+    study, paths = Samples.load(samples), [Receipt.load(receipt).redeem() for receipt in sources]
+    with ExitStack() as closing:
+        decode_images(find_images(study.table[study.image], paths, closing), size, output, threads)
 
 
 if __name__ == "__main__":

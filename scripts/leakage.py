@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from leakworth.overlap import measure_leakage
+from leakworth.corpus import measure_leakage
 from leakworth.samples import Samples
 from leakworth.stage import run_stage
 from leakworth.store import write_json

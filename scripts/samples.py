@@ -3,27 +3,22 @@
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
-from leakworth.errors import InputError
 from leakworth.fetch import Receipt
-from leakworth.loaders import load_function
 from leakworth.prepare import prepare_samples
 from leakworth.roles import Roles
 from leakworth.stage import run_stage
-from leakworth.tables.cells import numbered, read_cells
+from leakworth.study_cells import study_cells
+from leakworth.tables.read import reading
 
 
-def main(table: list[Path], settings: dict[str, Any], output: Path) -> None:
-    files = [Receipt.load(receipt).redeem() for receipt in table]
-    loader = settings["loader"]
-    cells = load_function(loader)(*files, **settings["params"]) if loader else read_cells(files[0])
-    if not isinstance(cells, pd.DataFrame):
-        raise InputError(f"{loader} returned {type(cells).__name__}, where a pandas DataFrame is needed.")
-    try:
-        samples = prepare_samples(numbered(cells) if loader else cells, Roles(**settings["roles"]), settings["image"])
-    except InputError as error:
-        raise InputError(f"{loader or files[0]}: {error}") from None
+def main(table: list[Path], array: list[Path], settings: dict[str, Any], output: Path) -> None:
+    files, arrays = ([Receipt.load(receipt).redeem() for receipt in receipts] for receipts in (table, array))
+    cells, origin = study_cells(files, arrays, settings["table"])
+    roles = Roles(**settings["roles"])
+    if arrays and (roles.features or settings["image"]):
+        roles = roles.model_copy(update={"features": roles.features + list(cells.filter(regex=r"^array\[").columns)})
+    with reading(origin):
+        samples = prepare_samples(cells, roles, settings["image"])
     samples.save(output)
     print(f"{len(samples):,} rows, {len(samples.classes):,} classes, {len(samples.features):,} feature columns")
 

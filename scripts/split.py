@@ -1,16 +1,17 @@
-"""Plan the folds of both arms for one seed."""
+"""Plan the folds of every arm for one seed."""
 
 from pathlib import Path
 
+from leakworth.arms import plan_arms
 from leakworth.design import Design
 from leakworth.samples import Samples
-from leakworth.splits import plan_arms
+from leakworth.screen import Screen
 from leakworth.stage import run_stage
 
 
-def main(samples: Path, settings: Design, seed: int, output: Path) -> None:
+def main(samples: Path, screen: Path, settings: Design, seed: int, output: Path) -> None:
     study = Samples.load(samples)
-    plan_arms(study.labels, study.units, settings, seed).save(output, study.table.index)
+    plan_arms(study, Screen.load(screen), settings, seed).save(output, study.table.index)
 
 
 if __name__ == "__main__":

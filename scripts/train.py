@@ -1,30 +1,34 @@
-"""Fit one model on some folds of both arms, and write its predictions."""
+"""Fit one model on a share of every arm's folds, and write its predictions."""
 
 from pathlib import Path
-
-import numpy as np
+from typing import Any
 
 from leakworth.models.choice import Model
+from leakworth.models.learner import Materials
+from leakworth.plan import Plan
+from leakworth.predictions import to_frame
 from leakworth.samples import Samples
-from leakworth.splits import Plan
 from leakworth.stage import run_stage
-from leakworth.store import write_frame, write_json
-from leakworth.train import train
+from leakworth.store import read_array, write_frame, write_json
+from leakworth.train import make_learner, train
 
 
 def main(
     samples: Path,
-    images: list[Path],
     split: Path,
-    settings: Model,
-    folds: list[int],
+    images: list[Path],
+    frozen: list[Path],
+    weights: list[Path],
+    settings: dict[str, Any],
     predictions: Path,
     record: Path,
 ) -> None:
-    pixels = np.load(images[0], mmap_mode="r") if images else None
-    frame, about = train(settings, Samples.load(samples), pixels, Plan.load(split), folds)
-    write_frame(predictions, frame)
-    write_json(record, about)
+    study, plan, model = Samples.load(samples), Plan.load(split), Model(**settings["model"])
+    pixels, vectors = (read_array(paths[0]) if paths else None for paths in (images, frozen))
+    learner = make_learner(model, Materials(study, settings["preprocess"], pixels, vectors, next(iter(weights), None)))
+    (arms,), about = train(learner, [plan], settings["share"])
+    write_frame(predictions, to_frame(arms, study, model.label, plan.seed))
+    write_json(record, about | {"seed": plan.seed})
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ URL = {"source": "http://127.0.0.1/a.zip", "md5": "0" * 32}
     ("change", "message"),
     [
         ({"gruop": "id"}, r"studies.s: 'gruop' is not a known key. Did you mean 'group'\?"),
-        ({"models": ["forrest"]}, "studies.s.models.0"),
+        ({"models": ["forrest"]}, "studies.s.models.0.*Did you mean 'forest'"),
         ({"models": ["cnn"]}, "needs `images`"),
         ({"models": [{"model": "cnn", "params": {"epoch": 1}}]}, "Did you mean 'epochs'"),
         ({"models": ["linear", "linear"]}, "listed twice"),
@@ -41,7 +41,7 @@ def test_the_published_schema_is_current_and_accepts_the_shipped_configs(root):
 
     schema = json.loads((root / "config/schema.json").read_text())
     assert schema == Config.model_json_schema()
-    for name in ("config", "ham10000"):
+    for name in ("config", "ham10000", "har"):
         jsonschema.validate(yaml.safe_load((root / f"config/{name}.yaml").read_text()), schema)
 
 

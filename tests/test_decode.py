@@ -1,5 +1,6 @@
 import io
 import zipfile
+from contextlib import ExitStack
 
 import numpy as np
 import pytest
@@ -8,6 +9,12 @@ from PIL import Image
 from leakworth import decode
 from leakworth.decode import decode_image, decode_images
 from leakworth.errors import InputError
+from leakworth.image_files import find_images
+
+
+def decode_named(names, sources, cache):
+    with ExitStack() as closing:
+        decode_images(find_images(names, sources, closing), 32, cache, 2)
 
 
 def encoded(image, kind="PNG", **options):
@@ -65,14 +72,14 @@ def sources(tmp_path):
 
 
 def test_images_are_found_by_name_in_the_order_of_the_rows(sources, tmp_path):
-    decode_images(["b.1", "a", "x\\twin.png", "folder/twin", "b.1"], sources, 32, tmp_path / "cache.npy", 2)
+    decode_named(["b.1", "a", "x\\twin.png", "folder/twin", "b.1"], sources, tmp_path / "cache.npy")
     assert np.load(tmp_path / "cache.npy").mean((1, 2, 3)).tolist() == [3, 1, 4, 2, 3]
 
 
 def test_all_problems_are_listed_together(sources, tmp_path):
     message = r"(?s)5 of 6.*2 missing: gone, lost.*1 ambiguous: twin.*2 unreadable.*cut.jpg.*text.jpg"
     with pytest.raises(InputError, match=message):
-        decode_images(["a", "gone", "twin", "cut", "text", "lost"], sources, 32, tmp_path / "cache.npy", 2)
+        decode_named(["a", "gone", "twin", "cut", "text", "lost"], sources, tmp_path / "cache.npy")
     assert not (tmp_path / "cache.npy").exists()
 
 
@@ -80,4 +87,4 @@ def test_all_problems_are_listed_together(sources, tmp_path):
 def test_an_image_past_a_limit_is_refused(sources, tmp_path, monkeypatch, limit):
     monkeypatch.setattr(decode, limit, 10)
     with pytest.raises(InputError, match="limit"):
-        decode_images(["b.1"], sources, 32, tmp_path / "cache.npy", 1)
+        decode_named(["b.1"], sources, tmp_path / "cache.npy")

@@ -19,7 +19,8 @@ def cells():
         "file": [f"s{row // 4}_{row}" for row in rows],
         "seen": "2024-01-31",
         "week": rows // 7,
-        "part": "train",
+        "part": np.where(rows < 30, "train", "test"),
+        "ward": "east",
         "age": 30 + rows % 11,
         "site": np.where(rows % 3, "north", "south"),
         "sick": np.where(rows % 4 < 2, "yes", "no"),
@@ -32,7 +33,7 @@ def prepare(cells, image=None, **roles):
 
 
 def test_ids_groups_times_and_the_split_are_no_features(cells, tmp_path):
-    prepare(cells, time="week", split="part").save(tmp_path / "samples")
+    prepare(cells, time="week", split="part", exclude="ward").save(tmp_path / "samples")
     samples = Samples.load(tmp_path / "samples")
     assert samples.features == ["age", "site"]
     assert set(samples.withheld) == set(cells) - {"age", "site", "sick"}
@@ -68,12 +69,12 @@ def test_rows_can_be_filtered_and_incomplete_ones_dropped(cells):
     [
         ({"target": "sik"}, "no column 'sik'. Did you mean 'sick'"),
         ({"exclude": "agee"}, "no column 'agee'"),
-        ({"features": ["age", "Patient"]}, "it is the group column"),
+        ({"features": ["age", "Patient"]}, "but it is the group column"),
         ({"group": "sick"}, "already the target"),
-        ({"target": "part"}, "'train' in every row"),
+        ({"target": "ward"}, "'east' in every row"),
         ({"target": "file"}, "does not look like classes"),
         ({"where": {"site": "nort"}}, "Did you mean 'north'"),
-        ({"exclude": ["age", "site", "week", "part"]}, "no column is left"),
+        ({"exclude": ["age", "site", "week", "part", "ward"]}, "no column is left"),
         ({"group": {"column": "file", "pattern": "x"}}, "does not match 's0_0', in row 2"),
     ],
 )

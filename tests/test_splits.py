@@ -1,13 +1,28 @@
+from dataclasses import asdict
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from leakworth import arms as planning
 from leakworth.design import Design
 from leakworth.errors import InputError
 from leakworth.groups import linked
-from leakworth.splits import Plan, deal_groups, plan_arms
+from leakworth.plan import Plan
+from leakworth.samples import Samples
+from leakworth.screen import Screen
+from leakworth.splits import deal_groups
+
+
+def plan_arms(labels, units, design, seed):
+    samples = Samples(pd.DataFrame({"y": labels, "id": units}), "y", True, ["id"], [], {})
+    return planning.plan_arms(samples, Screen(), design, seed)
+
+
+def folds_by_arm(*arguments):
+    return {name: arm.folds for name, arm in plan_arms(*arguments).arms.items()}
 
 
 @given(st.lists(st.integers(1, 30), min_size=5, max_size=40), st.integers(2, 5), st.booleans(), st.integers(0, 99))
@@ -15,7 +30,7 @@ def test_paired_arms_differ_only_in_dividing_groups(sizes, folds, mixed, seed):
     random = np.random.default_rng(seed)
     units = pd.factorize(random.permutation(np.repeat(np.arange(len(sizes) + 1), [2, *sizes])))[0]
     labels = random.integers(3, size=len(units)) if mixed else units % 3
-    arms = plan_arms(labels, units, Design(folds=folds), seed).arms
+    arms = folds_by_arm(labels, units, Design(folds=folds), seed)
     for arm in arms.values():
         assert sorted(np.concatenate([fold.test for fold in arm])) == list(range(len(units)))
         assert all(sorted([*train, *test]) == list(range(len(units))) for train, test in arm)
@@ -37,7 +52,7 @@ def test_a_rare_class_inside_mixed_groups_reaches_every_fold(groups):
 
 def test_holdout_takes_the_last_fifth_of_a_permutation():
     units = np.repeat(np.arange(10), 3)
-    arms = plan_arms(units % 2, units, Design(design="holdout"), 4).arms
+    arms = folds_by_arm(units % 2, units, Design(design="holdout"), 4)
     assert set(arms["leaky"][0].test) == set(np.random.default_rng(4).permutation(30)[24:])
     assert set(units[arms["correct"][0].test]) == set(np.random.default_rng(4).permutation(10)[8:])
 
@@ -57,4 +72,4 @@ def test_a_plan_survives_its_file(tmp_path):
     plan.save(tmp_path / "split", pd.RangeIndex(2, 62))
     loaded = Plan.load(tmp_path / "split")
     assert loaded.seed == 3
-    np.testing.assert_equal(loaded.arms, plan.arms)
+    np.testing.assert_equal(asdict(loaded), asdict(plan))

@@ -4,17 +4,15 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from leakworth import loaders
 from leakworth.design import Design
 from leakworth.errors import InputError
-from leakworth.models.choice import NAME_PATTERN, Model
-from leakworth.roles import Roles
-from leakworth.settings import OneOrMore, Settings
+from leakworth.loaders import REFERENCE
+from leakworth.models.choice import NAME_PATTERN, Model, Recipe
+from leakworth.roles import IMAGE, LABEL, Roles
+from leakworth.settings import OneOrMore, Settings, explain
 from leakworth.sources import Source
 
-RESERVED_NAMES = {"benchmarks", "logs", "sources", "tables.md", "leakage.md"}
-
-MetricName = Literal["balanced_accuracy", "accuracy", "f1_macro"]
+RESERVED_NAMES = {"benchmarks", "calibration", "figures", "logs", "sources", "tables", "weights"}
 
 
 class Table(Settings):
@@ -24,7 +22,7 @@ class Table(Settings):
     md5: str | None = None
     sha256: str | None = None
     name: str | None = None
-    loader: str | None = Field(None, pattern=loaders.PATTERN, description="`module:function` or `file.py:function`.")
+    loader: str | None = Field(None, pattern=REFERENCE, description="`module:function` or `file.py:function`.")
     params: dict[str, Any] = Field({}, description="Keyword arguments for the loader.")
 
     short_for = "source"
@@ -41,36 +39,94 @@ class Table(Settings):
 
 
 class Images(Settings):
-    """The column that names each row's image, and the zips or folders that hold them."""
+    """The zips or folders that hold the images, and the column that names each row's."""
 
-    column: str
+    column: str = IMAGE
     sources: Annotated[OneOrMore[Source], Field(min_length=1)]
     size: int = Field(64, ge=32, le=1024, description="The side of the square that images are resized to.")
+    duplicates: Literal["merge", "compare", "ignore"] = Field(
+        "merge", description="Whether matched images join the groups, are priced beside them, or are not looked for."
+    )
 
 
 class Study(Roles, Design):
     """A data set and a question about it."""
 
-    table: Table
-    images: Images | None = None
+    table: Table | None = Field(None, description="The samples, one to a row.")
+    target: str = Field(LABEL, description="What is predicted.")
+    images: Images | None = Field(None, description="The zips or folders of images.")
+    array: Source | None = Field(None, description="An .npy file with one row of further features per table row.")
+    feature_function: str | None = Field(None, pattern=REFERENCE, description="Builds features from the table.")
+    known_after: dict[str, str] = Field({}, description="Columns that are known only after a delay.")
+    screen: bool = Field(True, description="Whether to look for copies and for columns that give the target away.")
     description: str = Field("", description="Shown under the study's heading.")
-    models: Annotated[OneOrMore[Model], Field(min_length=1)] = [Model(model="linear"), Model(model="forest")]
-    seeds: Annotated[OneOrMore[Annotated[int, Field(ge=0)]], Field(min_length=1)] = [0, 1, 2]
-    metrics: Annotated[OneOrMore[MetricName], Field(min_length=1)] = [
-        "balanced_accuracy",
-        "accuracy",
-        "f1_macro",
-    ]
+    models: Annotated[OneOrMore[Model], Field(min_length=1)] = Field(
+        [Model(model="linear"), Model(model="forest")],
+        description="linear, forest, nearest, cnn, resnet18 or your own.",
+    )
+    seeds: Annotated[OneOrMore[Annotated[int, Field(ge=0)]], Field(min_length=1)] = Field(
+        [0, 1, 2], description="More seeds narrow the interval a little."
+    )
+    metrics: OneOrMore[str] = Field([], description="The first gives the verdict. By default they follow the task.")
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
-        if len(set(self.seeds)) < len(self.seeds):
-            raise ValueError("A seed is listed twice, which would make the interval too narrow.")
-        if len({model.label for model in self.models}) < len(self.models):
+        problems = {
+            "A study needs a `table`, or `images` in subfolders.": not self.table and not self.images,
+            "A study with a table needs a `target`.": self.table and "target" not in self.model_fields_set,
+            "A seed is listed twice, which would make the interval too narrow.": len(set(self.seeds)) < len(self.seeds),
+            "A `feature_function` needs one `time` column.": self.feature_function and len(self.time) != 1,
+            "`known_after` is about the inputs of a `feature_function`.": self.known_after
+            and not self.feature_function,
+            "`array` and `feature_function` cannot be combined.": self.array and self.feature_function,
+        }
+        for model in self.models:
+            problems[f"{model.label} needs `images`."] = model.needs_images and not self.images
+        if found := [problem for problem, is_there in problems.items() if is_there]:
+            raise ValueError(" ".join(found))
+        if len(self.variants) < sum(len(self._sweep(model)[0]) for model in self.models):
             raise ValueError("A model is listed twice. Give each variant its own `name`.")
-        if self.images is None and any(model.is_network for model in self.models):
-            raise ValueError("The cnn needs `images`.")
         return self
+
+    @property
+    def variants(self) -> dict[str, Model]:
+        """Every model to train, with each sweep spelt out."""
+        return {variant.label: variant for model in self.models for variant in self._sweep(model)[0]}
+
+    @property
+    def sweeps(self) -> list[dict[str, Any]]:
+        return [sweep for model in self.models for sweep in self._sweep(model)[1]]
+
+    def image_size(self, model: Model) -> int | None:
+        return (model.size or self.images.size) if self.images else None
+
+    def _sweep(self, model: Model) -> tuple[list[Model], list[dict[str, Any]]]:
+        """The model and its variants; and for each swept setting, the variant at each value."""
+        base = model.model_dump(exclude={"sweep"}, exclude_defaults=True)
+        usual = (Recipe().model_dump() if model.is_network else {}) | model.params | {"size": self.image_size(model)}
+        variants, sweeps = [Model(**base)], []
+        for setting, values in model.sweep.items():
+            names = [
+                model.label if value == usual.get(setting) else f"{model.label}-{setting}-{value}" for value in values
+            ]
+            for name, value in zip(names, values, strict=True):
+                change = {"size": value} if setting == "size" else {"params": model.params | {setting: value}}
+                variants += [Model(**base | change | {"name": name})] * (name != model.label)
+            sweeps.append({"model": model.label, "setting": setting, "values": values, "variants": names})
+        return variants, sweeps
+
+    @property
+    def searches(self) -> bool:
+        """The published protocols are kept as they were published."""
+        return self.screen and self.design == "paired"
+
+    @property
+    def matches_images(self) -> bool:
+        return self.searches and self.images is not None and self.images.duplicates != "ignore"
+
+    @property
+    def table_sources(self) -> list[Source]:
+        return [self.table.file] if self.table and self.table.file else [] if self.table else self.image_sources
 
     @property
     def image_sources(self) -> list[Source]:
@@ -78,7 +134,7 @@ class Study(Roles, Design):
 
     @property
     def sources(self) -> list[Source]:
-        return [source for source in (self.table.file, *self.image_sources) if source]
+        return [source for source in (self.table and self.table.file, self.array, *self.image_sources) if source]
 
     @property
     def is_generated(self) -> bool:
@@ -94,6 +150,8 @@ class Config(Settings):
     """The leakworth workflow's config."""
 
     studies: dict[Annotated[str, Field(pattern=NAME_PATTERN)], Study] = Field(min_length=1)
+    dose_response: bool = Field(False, description="Add the dose-response table to the results.")
+    calibration_cohorts: int = Field(300, ge=2, description="Simulated cohorts in each cell of the calibration.")
 
     @model_validator(mode="after")
     def _names_do_not_clash(self) -> Self:
@@ -115,14 +173,4 @@ def parse_config(given: Any, origin: str) -> Config:
     try:
         return Config.model_validate(given)
     except ValidationError as error:
-        problems = "".join(f"\n  {_explain(problem)}" for problem in error.errors())
-        raise InputError(f"Invalid config in {origin}:{problems}\nconfig/README.md lists every key.") from None
-
-
-def _explain(problem: Any) -> str:
-    place = ".".join(map(str, problem["loc"])) or "top level"
-    if problem["type"] == "value_error":
-        return f"{place}: {problem['ctx']['error']}"
-    if problem["type"] == "missing":
-        return f"{place}: This key is required."
-    return f"{place}: {problem['msg']}; found {problem['input']!r:.80}."
+        raise InputError(f"Invalid config in {origin}:\n{explain(error)}\nconfig/README.md lists every key.") from None

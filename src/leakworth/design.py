@@ -4,15 +4,18 @@ from typing import Literal
 
 from pydantic import Field
 
-from leakworth.settings import Settings
+from leakworth.settings import OneOrMore, Settings
+
+Step = Literal["target_encode", "impute", "scale", "select", "oversample", "pipeline"]
 
 
 class Design(Settings):
-    """`paired` scores both arms on every row; `holdout` gives each arm its own test set."""
+    """`paired` scores both arms on the same rows; `holdout` and `kfold` are published protocols that do not."""
 
-    design: Literal["paired", "holdout"] = "paired"
-    folds: int = Field(5, ge=2, le=100, description="For the paired design.")
+    design: Literal["paired", "holdout", "kfold"] = "paired"
+    folds: int = Field(5, ge=2, le=100, description="For the paired and kfold designs.")
     test_share: float = Field(0.2, gt=0, lt=1, description="For the holdout design.")
+    preprocess: OneOrMore[Step] = Field([], description="Steps to apply in every arm, and to price.")
 
     @property
     def fold_count(self) -> int:

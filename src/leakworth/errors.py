@@ -26,6 +26,10 @@ class InputError(LeakworthError, ValueError):
     """A table, an image or a setting cannot be used as it is."""
 
 
+class InconclusiveAuditError(LeakworthError):
+    """A feature function could not be tested, which is neither a pass nor a leak."""
+
+
 def listing(items: Iterable[object], most: int = 5) -> str:
     """The first few items, and a count of the rest."""
     every = list(items)

@@ -42,6 +42,24 @@ def _breast_cancer() -> bytes:
     return _csv(table.assign(arbitrary_batch=table["diagnosis"] + "-" + batch.astype(str)))
 
 
+def _demand() -> bytes:
+    random, days = np.random.default_rng(0), 360
+    level = np.convolve(random.normal(size=days + 19), np.ones(20) / 20**0.5, "valid")
+    sales = 100 + 8 * level + 6 * np.sin(np.arange(days) * 2 * np.pi / 7) + random.normal(0, 5, days)
+    return _csv(pd.DataFrame({"day": pd.date_range("2024-01-01", periods=days), "sales": sales.round(1)}))
+
+
+def demand_features(table: pd.DataFrame) -> pd.DataFrame:
+    """Features for tomorrow's sales, one of which looks ahead."""
+    sales = table["sales"]
+    return table.assign(
+        tomorrow=sales.shift(-1),
+        same_day_last_week=sales.shift(6),
+        recent_mean=sales.rolling(7).mean(),
+        smoothed=sales.rolling(3, center=True, min_periods=1).mean(),
+    )
+
+
 def _photographs() -> pd.DataFrame:
     subjects = np.repeat(np.arange(SUBJECTS), np.random.default_rng(0).integers(1, 6, SUBJECTS))
     names = [f"photo_{number:03}" for number in range(len(subjects))]
@@ -72,5 +90,6 @@ EXAMPLES: dict[str, Callable[[], bytes]] = {
     "generated_visits.csv": _visits,
     "generated_photos.csv": lambda: _csv(_photographs()),
     "generated_photos.zip": _photo_archive,
+    "generated_demand.csv": _demand,
     "breast_cancer.csv": _breast_cancer,
 }

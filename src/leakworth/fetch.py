@@ -3,10 +3,11 @@
 import os
 from pathlib import Path
 
-from leakworth.digests import path_digest
+from leakworth.digests import files_under, path_digest
 from leakworth.errors import DataNotFoundError, DigestMismatchError
 from leakworth.settings import Settings
 from leakworth.sources import EXAMPLE, Source
+from leakworth.store import read_json
 
 
 class Receipt(Settings):
@@ -18,10 +19,11 @@ class Receipt(Settings):
 
     source: Source
     sha256: str
+    megabytes: int
 
     @classmethod
     def load(cls, path: Path) -> "Receipt":
-        return cls.model_validate_json(path.read_bytes())
+        return cls.model_validate(read_json(path))
 
     def redeem(self) -> Path:
         """The file, verified again, and fetched again if it has gone."""
@@ -51,7 +53,8 @@ def fetch(source: Source) -> Receipt:
             f"Digest mismatch: {path} has {mismatch}.\n"
             f"The file was left as it is. {remedy}, or correct the digest in the config."
         )
-    return Receipt(source=source, sha256=path_digest(path))
+    size = sum(file.stat().st_size for file in (files_under(path) if path.is_dir() else [path]))
+    return Receipt(source=source, sha256=path_digest(path), megabytes=size >> 20)
 
 
 def _mismatch(path: Path, source: Source) -> str | None:

@@ -77,6 +77,12 @@ class Report:
         verdict = {"format": 1, "passed": self.passed, "fail_on": self.fail_on.name}
         return verdict | {"findings": findings, "metadata": self.metadata}
 
+    @classmethod
+    def from_dict(cls, record: dict[str, Any]) -> "Report":
+        return cls(
+            [Finding.from_dict(item) for item in record["findings"]], record["metadata"], Severity[record["fail_on"]]
+        )
+
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), indent=2, allow_nan=False)
 

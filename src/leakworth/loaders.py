@@ -8,7 +8,7 @@ from typing import Any
 
 from leakworth.errors import InputError
 
-PATTERN = r"^.+:[A-Za-z_]\w*$"
+REFERENCE = r"^.+:[A-Za-z_]\w*$"
 
 
 def locate(reference: str) -> tuple[Path, str]:
@@ -19,8 +19,9 @@ def locate(reference: str) -> tuple[Path, str]:
 
 def load_function(reference: str) -> Callable[..., Any]:
     folder, module = locate(reference)
-    sys.path.insert(0, str(folder.resolve()))
+    if str(folder.resolve()) not in sys.path:
+        sys.path.insert(0, str(folder.resolve()))
     try:
         return getattr(importlib.import_module(module), reference.rpartition(":")[2])
-    except (ImportError, AttributeError) as error:
+    except (ImportError, AttributeError, SyntaxError) as error:
         raise InputError(f"Could not load {reference}: {error}.") from None

@@ -3,10 +3,12 @@
 import os
 import platform
 import re
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 
 
+@cache
 def describe_machine() -> str:
     cpu_info = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.+)", cpu_info.read_text()) if cpu_info.exists() else None
@@ -14,6 +16,7 @@ def describe_machine() -> str:
     return f"{processor}, {os.cpu_count()} cores, {platform.system()} {platform.machine()}".lstrip(", ")
 
 
+@cache
 def versions(*libraries: str) -> dict[str, str]:
     names = ["leakworth", "snakemake", "numpy", "pandas", "scipy", "pillow", *libraries]
     return {"Python": platform.python_version()} | {name: metadata.version(name) for name in names}

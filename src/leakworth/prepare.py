@@ -6,11 +6,10 @@ import pandas as pd
 from leakworth.errors import InputError, listing, suggestion
 from leakworth.groups import read_ids
 from leakworth.roles import Roles
-from leakworth.samples import Samples
+from leakworth.samples import COMPUTED, TIME, Samples
 from leakworth.tables.columns import (
     FEWEST_IDS,
     as_text,
-    blank_missing,
     find_column,
     holds_dates,
     holds_row_ids,
@@ -18,56 +17,85 @@ from leakworth.tables.columns import (
     is_text,
     plain_spelling,
 )
+from leakworth.tables.labels import read_labels
+from leakworth.tables.parts import name_parts
 from leakworth.tables.read import typed
+from leakworth.tables.times import ROW_ORDER, order_by, parse_span
+from leakworth.target import Target, Task, as_target
 
 MAX_CLASSES = 1000
 
 
-def prepare_samples(cells: pd.DataFrame, roles: Roles, image: str | None = None) -> Samples:
+def prepare_samples(
+    cells: pd.DataFrame, roles: Roles, image: str | None = None, needs_features: bool = True
+) -> Samples:
     """Validate a table. No id, group, time or split column is among the features of the result."""
+    columns = pd.Index([name for name in cells.columns if not name.startswith(COMPUTED)])
 
     def named(*names: str | None) -> list[str]:
-        return [find_column(name, cells.columns) for name in names if name is not None]
+        return [name if name in columns else find_column(name, columns) for name in names if name is not None]
 
     (target,), split, images = named(roles.target), named(roles.split), named(image)
     groups = named(*(group.column for group in roles.group))
+    times = named(*(name for name in roles.time if name != ROW_ORDER))
     reserved = _reserve(
-        {"target": [target], "group": groups, "time": named(*roles.time), "split": split, "image": images}
+        {
+            "target": [target],
+            "group": groups,
+            "time": times,
+            "entity": named(roles.entity),
+            "split": split,
+            "image": images,
+        }
     )
-    wanted, excluded = named(*roles.features), named(*roles.exclude)
-    for name in wanted:
-        if name in reserved:
-            raise InputError(f"{name!r} is listed under `features`, but it is {reserved[name]}.")
+    wanted, suspects, categorical = named(*roles.features), named(*roles.suspect), named(*roles.categorical)
+    withheld = dict.fromkeys(named(*roles.exclude), "excluded") | reserved
+    for name in [*wanted, *suspects]:
+        if name in reserved or (name in suspects and name in withheld):
+            raise InputError(f"{name!r} is listed as a feature or a suspect, but it is {withheld[name]}.")
+    if roles.embargo and not roles.time:
+        raise InputError("an embargo needs a time column.")
     cells = _keep_rows(cells, roles.where)
 
-    keys = {name: read_ids(cells[name]) for name in split + images}
-    keys |= {name: read_ids(cells[name], group.pattern) for name, group in zip(groups, roles.group, strict=True)}
-    if set(groups) & set(images):  # the image keeps its whole name when a group is cut out of it
-        keys[f"{images[0]} (file)"] = read_ids(cells[images[0]])
-        images = [f"{images[0]} (file)"]
-    keys[target] = blank_missing(as_text(cells[target]), words=False).replace("?", None)
-    table = _complete_rows(pd.DataFrame(keys), [target, *groups, *images], roles.incomplete_rows == "drop")
-    table[target] = _class_labels(table[target], as_spelt=target in named(*roles.categorical))
+    keys = {name: read_ids(cells[name], group.pattern) for name, group in zip(groups, roles.group, strict=True)}
+    keys |= {name: name_parts(cells[name]) for name in split}
+    keys[target] = read_labels(cells[target], as_spelt=target in categorical)
+    if images:  # under a name of its own, since a group may be cut out of the same column
+        image = f"{images[0]} (file)" if images[0] in groups else images[0]
+        keys[image] = read_ids(cells[images[0]]).str.strip()
+    if roles.time:
+        order = {ROW_ORDER: cells.index} if ROW_ORDER in roles.time else {}
+        keys[TIME] = order_by(cells[times].assign(**order))
+        parse_span(roles.embargo or 0, keys[TIME])
+    table = _complete_rows(pd.DataFrame(keys), {TIME: listing(times)}, roles.incomplete_rows == "drop")
+    outcome = _checked_target(table[target], "classification" if target in categorical else roles.task)
 
-    withheld = dict.fromkeys(excluded, "excluded") | reserved
     if wanted or images:
-        unlisted = set(cells.columns) - set(wanted) - set(withheld)
-        withheld |= {name: "not listed under features" for name in cells if name in unlisted}
-    candidates = cells.loc[table.index, [name for name in cells if name not in withheld]]
-    features = typed(candidates, named(*roles.categorical))
+        listed = {*wanted, *suspects, *withheld}
+        withheld |= {name: "not listed under features" for name in columns if name not in listed}
+    kept = [name for name in cells.columns if name.removeprefix(COMPUTED) not in withheld]
+    features = typed(cells[kept] if len(table) == len(cells) else cells.loc[table.index, kept], categorical)
     if not wanted:
-        reasons = {name: _why_no_feature(column, table[groups]) for name, column in features.items()}
+        chosen = [*suspects, *named(*roles.trusted), *(name for name in columns if COMPUTED + name in cells)]
+        judged = (name for name in kept if name.removeprefix(COMPUTED) not in chosen)
+        reasons = {name: _why_no_feature(features[name], table[groups]) for name in judged}
         withheld |= {name: reason for name, reason in reasons.items() if reason}
-        features = features.drop(columns=[name for name in features if name in withheld])
-    _check_features(features, withheld, may_be_none=bool(images))
+        features = features.drop(columns=[name for name in kept if name in withheld])
+    _check_features(features, withheld, may_be_none=bool(images) or not needs_features)
     del withheld[target]
     return Samples(
         pd.concat([table, features], axis=1),
         target,
+        outcome.classes is not None,
         groups,
-        list(features.columns),
+        [name for name in features.columns if not name.startswith(COMPUTED)],
         withheld,
-        image=next(iter(images), None),
+        suspects,
+        trusted=named(*roles.trusted),
+        positive=_positive(outcome, roles.positive),
+        time=times + [ROW_ORDER] * (ROW_ORDER in roles.time),
+        embargo=roles.embargo,
+        image=image,
         split=next(iter(split), None),
         dropped_rows=len(cells) - len(table),
     )
@@ -98,43 +126,39 @@ def _keep_rows(cells: pd.DataFrame, where: dict[str, list[str]]) -> pd.DataFrame
     return cells if keep.all() else cells[keep]
 
 
-def _complete_rows(table: pd.DataFrame, needed: list[str], drop: bool) -> pd.DataFrame:
-    for name in needed:
+def _complete_rows(table: pd.DataFrame, shown: dict[str, str], drop: bool) -> pd.DataFrame:
+    for name in table.columns:
         rows = table.index[table[name].isna()]
         if len(rows) and (not drop or len(rows) == len(table)):
             raise InputError(
-                f"column {name!r} has no value in {len(rows):,} of {len(table):,} rows (row {listing(rows)}). "
+                f"column {shown.get(name, name)!r} has no value in {len(rows):,} of {len(table):,} rows (row {listing(rows)}). "
                 "Fill them in, or set `incomplete_rows: drop` to leave those rows out."
             )
         table = table.drop(rows)
     return table
 
 
-def _class_labels(labels: pd.Series, as_spelt: bool) -> pd.Series:
-    labels = labels.str.normalize("NFC").str.replace(r"^(-?\d+)[.,]0*$", r"\1", regex=True)
-    firsts = labels.drop_duplicates()
-    measured = firsts.str.fullmatch(r"[-+]?[\d.,]+([eE][-+]?\d+)?").all() and len(firsts) > 20
-    fractional = firsts.str.contains("[.,]").any()
-    if len(firsts) > min(MAX_CLASSES, len(labels) / 2) or (measured and fractional):
+def _checked_target(column: pd.Series, task: Task) -> Target:
+    outcome = as_target(column, task)
+    if np.ptp(outcome.values) == 0:
+        raise InputError(f"the target {column.name!r} is {outcome.show(0)} in every row.")
+    if len(outcome.classes or []) > min(MAX_CLASSES, len(column) / 2):
         raise InputError(
-            f"the target {labels.name!r} has {len(firsts):,} different values in {len(labels):,} rows, so it "
-            f"does not look like classes. A study needs a class label, with at most {MAX_CLASSES:,} classes."
+            f"the target {column.name!r} has {column.nunique():,} different values in {len(column):,} rows, so it "
+            f"does not look like classes. A study takes up to {MAX_CLASSES:,}; for a quantity, set the task to regression."
         )
-    if len(firsts) < 2:
-        raise InputError(f"the target {labels.name!r} is {firsts.iloc[0]!r} in every row.")
-    spelling = plain_spelling(firsts.str.rstrip("."))
-    if not as_spelt and spelling.duplicated().any():
-        alike = firsts[spelling == spelling[spelling.duplicated()].iloc[0]]
-        places = listing(f"{label!r} (row {row})" for row, label in alike.items())
-        raise InputError(
-            f"the target {labels.name!r} spells one class in several ways: {places}. "
-            "Use one, or declare the column categorical if they are different classes."
-        )
-    return labels
+    return outcome
+
+
+def _positive(outcome: Target, name: str | None) -> int:
+    classes = [str(label) for label in outcome.classes or []]
+    if name is not None and name not in classes:
+        raise InputError(f"the positive class {name!r} is not in the target. {suggestion(name, classes)}")
+    return 1 if name is None else classes.index(name)
 
 
 def _why_no_feature(column: pd.Series, groups: pd.DataFrame) -> str | None:
-    if column.isna().all():
+    if not column.count():
         return "empty"
     if holds_dates(column):
         return "holds dates"
@@ -151,8 +175,10 @@ def _check_features(features: pd.DataFrame, withheld: dict[str, str], may_be_non
     if features.columns.empty and not may_be_none:
         reasons = listing((f"{name} ({reason})" for name, reason in withheld.items()), 10)
         raise InputError(f"no column is left as a feature: {reasons}. List some under `features`.")
-    for name, column in features.items():
-        if column.dtype.kind == "M":
-            raise InputError(f"{name!r} is listed under `features`, but it holds dates.")
-        if column.dtype.kind == "f" and len(rows := column.index[(column.abs() > 3e38).fillna(False)]):
-            raise InputError(f"column {name!r} is infinite or too large in row {listing(rows)}. Empty those cells.")
+    floats = features.select_dtypes("floating")
+    rows, columns = np.nonzero(np.abs(floats.to_numpy(float, na_value=np.nan)) > 3e38)
+    if len(rows):
+        places = listing(floats.index[rows[columns == columns[0]]])
+        raise InputError(
+            f"column {floats.columns[columns[0]]!r} is infinite or too large in row {places}. Empty those cells."
+        )

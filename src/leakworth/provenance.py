@@ -12,7 +12,7 @@ def describe_source(receipt: Receipt) -> Record:
 
 def describe_fits(jobs: list[Record]) -> Record:
     """One model's training jobs, summed up."""
-    return {key: jobs[0][key] for key in ("params", "columns", "image_size", "parameters")} | {
+    return {key: jobs[0][key] for key in ("params", "sees", "parameters")} | {
         "fits": sum(job["fits"] for job in jobs),
         "seconds": sum(job["seconds"] for job in jobs),
         "processors": sorted({job["processor"] for job in jobs}),

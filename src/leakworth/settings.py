@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, ClassVar, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, GetJsonSchemaHandler, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, GetJsonSchemaHandler, ValidationError, model_validator
 
 from leakworth.errors import suggestion
 
@@ -49,3 +49,14 @@ class Settings(BaseModel):
                 " ".join(f"{key!r} is not a known key. {suggestion(key, cls.model_fields)}" for key in unknown)
             )
         return given
+
+
+def explain(error: ValidationError) -> str:
+    """Each problem on a line of its own, with its place."""
+    lines = []
+    for problem in error.errors():
+        words = f"{problem['msg']}; found {problem['input']!r:.80}."
+        if problem["type"] in ("value_error", "missing"):
+            words = str(problem.get("ctx", {}).get("error", "This key is required."))
+        lines.append(f"  {'.'.join(map(str, problem['loc'])) or 'top level'}: {words}")
+    return "\n".join(lines)

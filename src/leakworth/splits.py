@@ -1,64 +1,14 @@
-"""Plan a study's two arms: which rows each fold trains on and which it scores."""
-
-from dataclasses import dataclass
-from pathlib import Path
+"""Ways to deal rows into folds."""
 
 import numpy as np
 import pandas as pd
 
-from leakworth.design import Design
 from leakworth.errors import InputError
 from leakworth.folds import Fold
-from leakworth.store import read_frame, write_frame
+from leakworth.groups import partners
 
-CORRECT, LEAKY = "correct", "leaky"
 MOST_BUNDLES = 4096
-SIDES = ["unused", "train", "test"]
-
-
-@dataclass(frozen=True)
-class Plan:
-    """The folds of each arm, for one seed."""
-
-    seed: int
-    arms: dict[str, list[Fold]]
-
-    def save(self, path: Path, rows: pd.Index) -> None:
-        """Write one column per arm and fold, which says on which side each row is."""
-        columns = {}
-        for arm, folds in self.arms.items():
-            for number, fold in enumerate(folds):
-                sides = np.zeros(len(rows), dtype=np.int8)
-                sides[fold.train], sides[fold.test] = SIDES.index("train"), SIDES.index("test")
-                columns[f"{arm}/{number}"] = pd.Categorical.from_codes(sides, SIDES)
-        write_frame(path, pd.DataFrame(columns, index=rows.rename("row")), seed=self.seed)
-
-    @classmethod
-    def load(cls, path: Path) -> "Plan":
-        frame, about = read_frame(path)
-        arms: dict[str, list[Fold]] = {}
-        for name, sides in frame.items():
-            fold = Fold(np.flatnonzero(sides == "train"), np.flatnonzero(sides == "test"))
-            arms.setdefault(name.rpartition("/")[0], []).append(fold)
-        return cls(about["seed"], arms)
-
-
-def plan_arms(labels: np.ndarray, units: np.ndarray, design: Design, seed: int) -> Plan:
-    """The correct arm never divides a unit; the leaky arm does.
-
-    `units` are codes from 0, in order of first appearance. Where no unit has two rows nothing can
-    leak, and there is no leaky arm.
-    """
-    rows = np.arange(len(units))
-    if design.design == "holdout":
-        correct, leaky = ([hold_out(codes, design.test_share, seed)] for codes in (units, rows))
-    else:
-        random = np.random.default_rng(seed)
-        whole = deal_groups(labels, units, design.folds, random)
-        mixed = _reopen(whole, labels, units, random)
-        correct, leaky = folds_of(whole, design.folds), folds_of(mixed, design.folds)
-    repeats = units.max() + 1 < len(units)
-    return Plan(seed, {CORRECT: correct, LEAKY: leaky} if repeats else {CORRECT: correct})
+FEWEST_ALIKE = 10
 
 
 def folds_of(dealt: np.ndarray, count: int) -> list[Fold]:
@@ -107,11 +57,34 @@ def deal_groups(
     return random.permutation(folds)[dealt[bundles]] if sizes is None else dealt[bundles]
 
 
-def _reopen(whole: np.ndarray, labels: np.ndarray, units: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Keep one row of each unit in its fold, and permute the folds of the others within each class."""
-    shuffled = random.permutation(len(units))
-    moving = np.delete(shuffled, np.unique(units[shuffled], return_index=True)[1])
+def reopen(
+    whole: np.ndarray, strata: np.ndarray, units: np.ndarray, pieces: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
+    """Keep one piece of each unit in its fold, and permute the folds of the others among pieces like them.
+
+    A piece is a row, or a smaller group that stays whole. Pieces are alike in their stratum and their size.
+    """
+    first, sizes = np.unique(pieces, return_index=True, return_counts=True)[1:]
+    size_class = np.where(np.bincount(sizes)[sizes] >= FEWEST_ALIKE, sizes, -np.log2(sizes).astype(int))
+    kinds = strata[first] * (2 * len(units)) + size_class
+    shuffled = random.permutation(len(first))
+    moving = np.delete(shuffled, np.unique(units[first][shuffled], return_index=True)[1])
     donors = random.permutation(moving)
-    mixed = whole.copy()
-    mixed[moving[np.argsort(labels[moving], kind="stable")]] = whole[donors[np.argsort(labels[donors], kind="stable")]]
-    return mixed
+    folds = whole[first]
+    folds[moving[np.argsort(kinds[moving], kind="stable")]] = folds[donors[np.argsort(kinds[donors], kind="stable")]]
+    return folds[pieces]
+
+
+def unrelated(rows: np.ndarray, others: np.ndarray, units: np.ndarray) -> np.ndarray:
+    """The rows that share no unit with the others."""
+    return rows[partners(units, others)[rows] < 0]
+
+
+def some_of(rows: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
+    return np.sort(random.permutation(rows)[:count])
+
+
+def time_blocks(times: np.ndarray, count: int) -> np.ndarray:
+    """Consecutive blocks of about equal size. Rows of one time share a block, so there may be fewer."""
+    earlier = np.sort(times).searchsorted(times)
+    return pd.factorize(earlier * count // len(times), sort=True)[0]

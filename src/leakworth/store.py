@@ -1,12 +1,16 @@
 """The files that stages hand to each other."""
 
 import json
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from leakworth.errors import InputError
 
 if TYPE_CHECKING:
+    import numpy as np
     import pandas as pd
 
 FORMAT = 1
@@ -19,7 +23,16 @@ def write_json(path: Path, record: Record) -> None:
 
 
 def read_json(path: Path) -> Record:
-    return json.loads(path.read_bytes())
+    with _reading(path):
+        return json.loads(path.read_bytes())
+
+
+def read_array(path: Path) -> "np.ndarray":
+    """Mapped, so that jobs share one copy in memory."""
+    import numpy as np
+
+    with _reading(path):
+        return np.load(path, mmap_mode="r")
 
 
 def write_frame(path: Path, frame: "pd.DataFrame", **about: Any) -> None:
@@ -32,12 +45,17 @@ def write_frame(path: Path, frame: "pd.DataFrame", **about: Any) -> None:
 def read_frame(path: Path) -> tuple["pd.DataFrame", Record]:
     import pandas as pd
 
-    remedy = "Delete it and run again."
-    try:
+    with _reading(path):
         frame = pd.read_parquet(path)
-    except (OSError, ValueError) as error:
-        raise InputError(f"{path} is damaged ({error}). {remedy}") from None
-    about, frame.attrs = dict(frame.attrs), {}
-    if (found := about.pop("format", None)) != FORMAT:
-        raise InputError(f"{path} has format {found}, and this version reads format {FORMAT}. {remedy}")
+        about, frame.attrs = dict(frame.attrs), {}
+        if (found := about.pop("format", None)) != FORMAT:
+            raise ValueError(f"it has format {found}, and this version reads format {FORMAT}")
     return frame, about
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, EOFError) as error:
+        raise InputError(f"{path} is damaged ({error}).\nType `rm {shlex.quote(str(path))}` and run again.") from None

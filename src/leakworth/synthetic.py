@@ -36,7 +36,9 @@ def make_grouped_classification(
     """
     random = np.random.default_rng(seed)
     labels = random.permutation(np.arange(n_groups) < round(positive_share * n_groups)).astype(int)
-    sizes = rows_per_group * positive_size_ratio**labels * random.lognormal(-(size_spread**2) / 2, size_spread, n_groups)
+    sizes = (
+        rows_per_group * positive_size_ratio**labels * random.lognormal(-(size_spread**2) / 2, size_spread, n_groups)
+    )
     groups = np.repeat(np.arange(n_groups), np.maximum(sizes.round().astype(int), 1))
     X = group_signature * random.normal(size=(n_groups, n_features))[groups]
     return Simulated(X + _informative(labels[groups], n_features, class_effect, random), labels[groups], groups)
@@ -49,7 +51,9 @@ def make_nested_classification(
     data = make_grouped_classification(n_schools, 15, school_signature, seed, n_features=10)
     children = np.arange(len(data)) // 3
     signatures = np.random.default_rng([seed, 1]).normal(size=(children[-1] + 1, 10))
-    return Simulated(data.X + child_signature * signatures[children], data.y, {"school": data.groups, "child": children})
+    return Simulated(
+        data.X + child_signature * signatures[children], data.y, {"school": data.groups, "child": children}
+    )
 
 
 def make_duplicated_classification(n_rows: int = 300, copied_share: float = 0.3, seed: int = 0) -> Simulated:
@@ -75,9 +79,13 @@ def make_leaky_column(n_rows: int = 300, strength: float = 2.0, seed: int = 0) -
     return Simulated(np.column_stack([data.X, leak]), data.y)
 
 
-def make_noise_classification(n_rows: int = 100, n_features: int = 500, positive_share: float = 0.5, seed: int = 0) -> Simulated:
+def make_noise_classification(
+    n_rows: int = 100, n_features: int = 500, positive_share: float = 0.5, seed: int = 0
+) -> Simulated:
     """Features that say nothing, so that any score above chance comes from preprocessing that saw the test rows."""
-    data = make_grouped_classification(n_rows, 1, 0, seed, n_features=n_features, class_effect=0, positive_share=positive_share)
+    data = make_grouped_classification(
+        n_rows, 1, 0, seed, n_features=n_features, class_effect=0, positive_share=positive_share
+    )
     return Simulated(data.X, data.y)
 
 

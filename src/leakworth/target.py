@@ -52,4 +52,5 @@ def as_target(column: pd.Series, task: Task = "auto") -> Target:
         ):
             return Target(values, None)
     codes, classes = pd.factorize(column, sort=True)
-    return Target(np.where(codes < 0, np.nan, codes), classes.tolist())
+    is_whole = classes.dtype.kind == "f" and not (classes % 1).any()  # 1.0 is class 1
+    return Target(np.where(codes < 0, np.nan, codes), (classes.astype(int) if is_whole else classes).tolist())

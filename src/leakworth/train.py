@@ -1,80 +1,112 @@
-"""Fit a model on each fold of each arm, and keep its prediction for every test row."""
+"""Fit a model on the folds of each arm, and keep its prediction for every test row."""
 
 import importlib
 import time
-from collections.abc import Iterable
-from typing import Protocol
+import warnings
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
 
+import joblib
 import numpy as np
-import pandas as pd
+from threadpoolctl import threadpool_limits
 
-from leakworth.errors import InputError
+from leakworth.errors import InputError, LeakworthError
 from leakworth.machine import describe_machine, versions
 from leakworth.models.choice import Model
-from leakworth.samples import Samples
-from leakworth.splits import Plan
+from leakworth.models.learner import BaseLearner, Materials
+from leakworth.plan import CORRECT, UNTOUCHED, Arm, Plan
+from leakworth.predictions import Predictions
 from leakworth.store import Record
 
+WORTH_THREADS, WORTH_PROCESSES = 0.02, 6  # seconds for one fit, and for all of them
 
-class Learner(Protocol):
-    """What a model's module provides. Only the training rows' labels ever reach it."""
 
-    library: str
-    processor: str
-    columns: list[str]
-    image_size: int | None
-    parameters: int | None
+class Fit(NamedTuple):
+    seed: int
+    name: str
+    arm: Arm
+    fold: int
+    model_seed: int
 
-    def fit_predict(
-        self, train: np.ndarray, labels: np.ndarray, test: np.ndarray, classes: int, seed: int
-    ) -> np.ndarray: ...
+
+def make_learner(model: Model, materials: Materials) -> BaseLearner:
+    return importlib.import_module(model.module).Learner(model, materials)
+
+
+def fit_fold(learner: BaseLearner, fit: Fit) -> Predictions:
+    fold, samples = fit.arm.folds[fit.fold], learner.samples
+    try:
+        if samples.classes and np.ptp(labels := samples.truth[fold.train]) == 0:
+            raise ValueError(
+                f"every training row is {samples.classes[labels[0]]!r}; the other classes need more groups"
+            )
+        predicted, scores, kind = learner.fit_predict(fold, fit.arm.inputs, fit.model_seed)
+        if not np.isfinite(predicted).all() or (scores is not None and not np.isfinite(scores).all()):
+            raise ValueError("its predictions are not finite")
+    except LeakworthError:
+        raise
+    except Exception as error:  # the user's own model may raise anything
+        place = f"fold {fit.fold} of the arm {fit.name!r}, seed {fit.seed}"
+        raise InputError(
+            f"{learner.model.label} could not be fitted on {place}: {type(error).__name__}: {error}"
+        ) from error
+    return Predictions(fold.test, np.full(len(fold.test), fit.fold), predicted, scores, kind)
 
 
 def train(
-    model: Model, samples: Samples, images: np.ndarray | None, plan: Plan, folds: Iterable[int]
-) -> tuple[pd.DataFrame, Record]:
-    """The predictions for those folds of every arm, and a record of how they were made."""
-    table = samples.table[samples.features]
-    learner: Learner = importlib.import_module(model.module).Learner(model, table, images)
-    started = time.process_time()
-    predictions = [_fit_fold(learner, model, samples, plan, arm, fold) for fold in folds for arm in plan.arms]
-    return pd.concat(predictions, ignore_index=True), {
-        "model": model.label,
-        "seed": plan.seed,
-        "params": model.params,
-        "columns": learner.columns,
-        "image_size": learner.image_size,
+    learner: BaseLearner, plans: Sequence[Plan], share: tuple[int, int] = (0, 1), n_jobs: int = 1
+) -> tuple[list[dict[str, Predictions]], Record]:
+    """Each plan's predictions by arm, and a record of the work. `share` (k, n) takes every n-th fold from the k-th."""
+    fits = [fit for plan in plans for fit in _fits(learner, plan) if fit.fold % share[1] == share[0]]
+    distinct = {_identity(fit): fit for fit in fits}
+    started = time.perf_counter()
+    # Sums depend on the thread count. A model's own warnings would repeat for every fit.
+    with threadpool_limits(1), warnings.catch_warnings(action="once"):
+        done = dict(zip(distinct, _fit_all(learner, list(distinct.values()), n_jobs), strict=True))
+    parts: dict[int, dict[str, list[Predictions]]] = {plan.seed: defaultdict(list) for plan in plans}
+    for fit in fits:
+        parts[fit.seed][fit.name].append(done[_identity(fit)])
+    record = {
+        "model": learner.model.label,
+        "params": learner.model.params,
+        "sees": learner.sees,
         "parameters": learner.parameters,
-        "fits": len(predictions),
-        "seconds": time.process_time() - started,
+        "fits": len(distinct),
+        "seconds": time.perf_counter() - started,
         "processor": learner.processor,
         "machine": describe_machine(),
         "versions": versions(learner.library),
     }
+    return [{name: Predictions.joined(made) for name, made in arms.items()} for arms in parts.values()], record
 
 
-def _fit_fold(learner: Learner, model: Model, samples: Samples, plan: Plan, arm: str, fold: int) -> pd.DataFrame:
-    rows, test = plan.arms[arm][fold]
-    labels, classes = samples.labels[rows], samples.classes
-    seed = int(np.random.SeedSequence([plan.seed, fold]).generate_state(1)[0])  # the same in every arm
-    try:
-        if labels.min() == labels.max():
-            raise ValueError(f"every training row is {classes[labels[0]]!r}; the other classes need more groups")
-        probabilities = learner.fit_predict(rows, labels, test, len(classes), seed)
-        if not np.isfinite(probabilities).all():
-            raise ValueError("its predictions are not finite")
-    except ValueError as error:
-        raise InputError(
-            f"{model.label} could not be fitted on fold {fold} of the {arm} arm, seed {plan.seed}: {error}"
-        ) from None
-    return pd.DataFrame(
-        {
-            "model": model.label,
-            "arm": arm,
-            "fold": fold,
-            "row": samples.table.index[test],
-            "truth": pd.Categorical.from_codes(samples.labels[test], classes),
-            "predicted": pd.Categorical.from_codes(probabilities.argmax(1), classes),
-            **{f"p({name})": column for name, column in zip(classes, probabilities.T.astype("f4"), strict=True)},
-        }
-    )
+def _fits(learner: BaseLearner, plan: Plan) -> list[Fit]:
+    seed = 0 if plan.design == "kfold" else plan.seed  # that protocol's grouped arm is the same at every seed
+    return [
+        Fit(plan.seed, name, arm, fold, int(np.random.SeedSequence([seed, fold]).generate_state(1)[0]))
+        for name, arm in plan.arms.items()
+        if learner.reads_table or name == UNTOUCHED or arm.inputs == plan.arms[CORRECT].inputs
+        for fold in range(len(arm.folds))
+    ]
+
+
+def _identity(fit: Fit) -> tuple:
+    train, test = fit.arm.folds[fit.fold]
+    return fit.fold, fit.model_seed, fit.arm.inputs, hash(train.tobytes()), hash(test.tobytes())
+
+
+def _fit_all(learner: BaseLearner, fits: list[Fit], n_jobs: int) -> list[Predictions]:
+    """The first fits show whether the rest are worth spreading over the cores."""
+    done, seconds = [], 0.0
+    for fit in fits[:2]:
+        started = time.perf_counter()
+        done.append(fit_fold(learner, fit))
+        seconds = time.perf_counter() - started
+    if n_jobs == 1 or seconds < WORTH_THREADS or not learner.is_thread_safe:
+        return done + [fit_fold(learner, fit) for fit in fits[2:]]
+    in_processes = seconds * len(fits) > WORTH_PROCESSES
+    with (
+        joblib.parallel_config("loky", inner_max_num_threads=1) if in_processes else joblib.parallel_config("threading")
+    ):
+        return done + joblib.Parallel(n_jobs)(joblib.delayed(fit_fold)(learner, fit) for fit in fits[2:])

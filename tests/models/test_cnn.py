@@ -2,11 +2,12 @@ import numpy as np
 import torch
 
 from leakworth.models.choice import Recipe
-from leakworth.models.cnn import Network, augment, symmetries
+from leakworth.models.cnn import build_cnn
+from leakworth.models.network import augment, symmetries
 
 
 def test_the_network_has_the_published_size():
-    assert sum(parameter.numel() for parameter in Network(7, Recipe()).parameters()) == 390_695
+    assert sum(parameter.numel() for parameter in build_cnn(7, Recipe()).parameters()) == 390_695
 
 
 def test_augmentation_gives_the_eight_symmetries_and_nothing_else():

@@ -17,7 +17,7 @@ def test_an_image_study_from_a_server_that_cuts_connections(project, dataverse):
 
     project.configure(
         table=served("generated_photos.csv"),
-        images={"column": "image_id", "sources": [served("generated_photos.zip")], "size": 32},
+        images={"column": "image_id", "sources": [served("generated_photos.zip")], "size": 32, "duplicates": "ignore"},
         target="kind",
         group="subject_id",
         models=["forest", {"model": "cnn", "params": {"width": 8, "batch_size": 16, "epochs": 4}}],
@@ -73,7 +73,7 @@ def test_only_what_a_change_touches_is_rerun(project, root, tmp_path):
     assert set(pending(metrics=["accuracy"])) == {"compare_seed", "compare", "tables"}
     assert pending(folds=4)["fit"] == 2
     assert set(pending_after_editing("src/leakworth/metrics.py")) == {"compare_seed", "compare", "tables"}
-    assert not pending_after_editing("src/leakworth/models/cnn.py")
+    assert not pending_after_editing("src/leakworth/models/network.py")
     assert pending_after_editing("src/leakworth/models/tabular.py")["fit"] == 2
     assert pending_after_editing("scripts/split.py")["split"] == 2
 

@@ -8,9 +8,10 @@ import pandas as pd
 
 from leakworth.audit import audit_folds
 from leakworth.cli.inputs import load_dataset
+from leakworth.cli.outputs import show
 from leakworth.dataset import Dataset
 from leakworth.errors import InputError, listing
-from leakworth.findings import Report, Severity
+from leakworth.findings import Severity
 from leakworth.folds import Fold
 from leakworth.groups import entity_codes, linked
 from leakworth.render.audit import to_text
@@ -29,8 +30,7 @@ def run(options: Namespace) -> int:
         data, folds, origin = _one_table(cells, options) if test is None else _two_tables(cells, test, options)
         report = audit_folds(data, folds, Severity.parse(options.fail_on))
     report = replace(report, metadata={"origin": origin} | report.metadata)
-    formats = {"markdown": Report.to_markdown, "json": Report.to_json, "html": Report.to_html}
-    print(formats[options.format](report) if options.format in formats else to_text(report, options.verbose))
+    show(report, to_text(report, options.verbose), options)
     return 0 if report.passed else 1
 
 

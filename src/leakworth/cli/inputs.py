@@ -2,7 +2,6 @@
 
 from argparse import Namespace
 from collections.abc import Collection
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ from leakworth.groups import read_ids
 from leakworth.roles import check_pattern
 from leakworth.tables.columns import find_column
 from leakworth.tables.labels import read_labels
-from leakworth.tables.read import typed
+from leakworth.tables.read import load_array, typed
 from leakworth.tables.times import ROW_ORDER
 
 
@@ -44,10 +43,3 @@ def load_dataset(cells: pd.DataFrame, options: Namespace, unseen: Collection[str
     )
     data.row_numbers = cells.index.to_numpy()
     return data
-
-
-def load_array(path: Path) -> np.ndarray:
-    try:
-        return np.load(path, allow_pickle=False).astype(np.float32, copy=False)
-    except (ValueError, EOFError, AttributeError):
-        raise InputError(f"{path} is not an .npy file of numbers.") from None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from leakworth.errors import listing
 from leakworth.findings import Finding, Report
-from leakworth.render.markdown import document, escape, printable
+from leakworth.render.markdown import bullets, document, escape, printable
 
 
 def headline(report: Report) -> str:
@@ -62,10 +62,10 @@ def finding_markdown(finding: Finding) -> str:
     return "\n".join([f"- **{finding.severity}** `{finding.check}`: {escape(finding.summary)}", *lines])
 
 
+def findings_markdown(report: Report) -> str:
+    notes = [document(f"{title}:", bullets(lines)) for title, lines in footnotes(report).items()]
+    return document(*map(escape, scope(report)), "\n".join(map(finding_markdown, report.findings)), *notes)
+
+
 def to_markdown(report: Report) -> str:
-    notes = [
-        f"## {title}\n\n" + "\n".join(f"- {escape(line)}" for line in lines)
-        for title, lines in footnotes(report).items()
-    ]
-    findings = "\n".join(map(finding_markdown, report.findings))
-    return document("# Leakage audit", f"**{headline(report)}**", *map(escape, scope(report)), findings, *notes) + "\n"
+    return document("# Leakage audit", f"**{escape(headline(report))}**", findings_markdown(report)) + "\n"

@@ -1,7 +1,9 @@
 """Markdown in which users' text stays text."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+
+from leakworth.render.grids import Grid
 
 
 def printable(text: str) -> str:
@@ -16,9 +18,18 @@ def escape(text: object) -> str:
     return line.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """A table of cells that are already Markdown."""
-    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
+def table(grid: Grid) -> str:
+    """Nothing, if it has no rows."""
+    lines = [map(escape, grid.header), ["---"] * len(grid.header), *(map(escape, row) for row in grid.rows)]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines) if grid.rows else ""
+
+
+def bullets(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {escape(line)}" for line in lines)
+
+
+def titled(heading: str, *blocks: str) -> str:
+    return document(heading, *blocks) if any(blocks) else ""
 
 
 def document(*blocks: str) -> str:

@@ -11,7 +11,7 @@ MOSTLY = 0.9  # a column with this share of numbers is numeric, and its other ce
 PEEK = 200
 
 
-def parse_numbers(cells: pd.DataFrame) -> pd.DataFrame:
+def parse_numbers(cells: pd.DataFrame, lenient: bool = False) -> pd.DataFrame:
     """Turn each text column that holds numbers into numbers. Raise for one spoiled by a few cells."""
     columns = dict(cells.items())
     written = {}  # columns that need more than a cast
@@ -35,7 +35,8 @@ def parse_numbers(cells: pd.DataFrame) -> pd.DataFrame:
             thousands = "," if decimal == "." else "."
             columns[name] = _cast(column.str.replace(thousands, "").str.replace(decimal, "."))
         else:
-            _refuse_spoiled(name, cells[name][~valid], column.count())
+            if not lenient:
+                _refuse_spoiled(name, cells[name][~valid], column.count())
             columns[name] = blank_missing(cells[name], words=False)
     if decimal == ",":  # there, 1.234 is more than a thousand
         for name, column in cells.items():

@@ -12,14 +12,19 @@ SEPARATORS = {".csv": ",", ".tsv": "\t"}
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
     """CSV or TSV (gzipped too) or Parquet, by the path's ending."""
-    ending = Path(path.name.lower().removesuffix(".gz")).suffix
+    ending = table_ending(path)
     if ending == ".parquet":
         table.to_parquet(path, index=False)
-    elif ending in SEPARATORS:
+    else:
         safe = table.apply(lambda column: column if column.dtype.kind in "iufbmM" else _defused(column))
         safe.to_csv(path, sep=SEPARATORS[ending], index=False, header=_defused(pd.Series(table.columns)).tolist())
-    else:
+
+
+def table_ending(path: Path) -> str:
+    ending = Path(path.name.lower().removesuffix(".gz")).suffix
+    if ending not in (".parquet", *SEPARATORS):
         raise InputError(f"{path}: a table can be written as .csv, .tsv or .parquet.")
+    return ending
 
 
 def _defused(column: pd.Series) -> pd.Series:

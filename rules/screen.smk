@@ -1,0 +1,69 @@
+rule match:
+    """Find copies of images, and repeat photographs of one subject."""
+    input:
+        samples=samples_file,
+        sources=receipts(lambda study: study.image_sources),
+    output:
+        pairs="results/{study}/pairs.csv",
+        groups="results/{study}/image-groups.parquet",
+        record="results/{study}/matches.json",
+    log:
+        "results/logs/match/{study}.log",
+    benchmark:
+        "results/benchmarks/match/{study}.tsv"
+    priority: 1
+    conda:
+        ENVIRONMENT
+    threads: workflow.cores or 1
+    resources:
+        mem_mb=need(3000, per_mb=0.5),
+        runtime=need(30, per_mb=0.2),
+        gpu=0,
+    params:
+        code=code("match"),
+    shell:
+        """
+        stage match \
+            --samples {input.samples:q} \
+            --sources {input.sources:q} \
+            --threads {threads} \
+            --pairs {output.pairs:q} \
+            --groups {output.groups:q} \
+            --record {output.record:q} \
+            2>&1 | tee {log:q}
+        """
+
+
+rule screen:
+    """Find the copies and the suspect columns that the correct arm must close."""
+    input:
+        samples=samples_file,
+        matches=only_if(lambda study: study.matches_images, rules.match.output.groups),
+    output:
+        screen="results/{study}/{design}/screen.parquet",
+    log:
+        "results/logs/screen/{study}-{design}.log",
+    benchmark:
+        "results/benchmarks/screen/{study}-{design}.tsv"
+    priority: 1
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=need(1000, per_mb=12),
+        runtime=need(10, per_mb=0.1),
+        gpu=0,
+    params:
+        settings=settings(
+            lambda study, _: {"search": study.searches, "duplicates": study.images and study.images.duplicates}
+        ),
+        code=code("screen"),
+    shell:
+        """
+        stage screen \
+            --samples {input.samples:q} \
+            --matches {input.matches:q} \
+            --settings {params.settings:q} \
+            --output {output.screen:q} \
+            &>{log:q}
+        """

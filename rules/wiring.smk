@@ -1,0 +1,122 @@
+# The functions that rules use for their inputs, params and resources.
+
+
+def code(script, *modules):
+    """A param that changes with a script or anything that it imports."""
+    return code_fingerprint(ROOT / "scripts" / f"{script}.py", *modules)
+
+
+def own_code(choose):
+    """A param that changes with the user's functions that a stage calls."""
+    return lambda wildcards: [
+        function_fingerprint(name) for name in choose(STUDIES[wildcards.study], wildcards) if name
+    ]
+
+
+def settings(choose):
+    """A param that holds a study's settings for one stage, as JSON."""
+    return lambda wildcards: json.dumps(choose(STUDIES[wildcards.study], wildcards), sort_keys=True)
+
+
+def local_data(wildcards):
+    source = SOURCES[wildcards.source]
+    return None if source.is_url or source.is_example else data_fingerprint(source.path, DIGESTS)
+
+
+def local_weights(wildcards):
+    return data_fingerprint(Path(WEIGHTS[wildcards.weights]).expanduser(), DIGESTS)
+
+
+def labelling(study, wildcards):
+    return {"study": wildcards.study, "description": study.description, "generated": study.is_generated}
+
+
+def table_settings(study, wildcards):
+    table = study.table and study.table.model_dump(mode="json", include={"loader", "params"})
+    return {"roles": study.part(Roles), "image": study.images and study.images.column, "table": table}
+
+
+def fit_settings(study, wildcards):
+    share = [0, 1] if wildcards.folds == "all" else [int(wildcards.folds), study.fold_count]
+    model = study.variants[wildcards.model].model_dump(mode="json", exclude_defaults=True)
+    return {"model": model, "share": share, "preprocess": study.preprocess}
+
+
+def need(base, per_mb=0):
+    """A resource that grows with the megabytes that a job reads, those behind a receipt included."""
+
+    def megabytes(path):
+        if not os.path.exists(path):
+            return 0
+        is_receipt = path.startswith("results/sources/")
+        return json.loads(Path(path).read_bytes())["megabytes"] if is_receipt else os.path.getsize(path) / 2**20
+
+    return lambda wildcards, input, attempt: int(attempt * (base + per_mb * sum(map(megabytes, input))))
+
+
+def gpus(wildcards):
+    return int(STUDIES[wildcards.study].variants[wildcards.model].params.get("device") == "cuda")
+
+
+def receipts(choose):
+    """An input of the receipts for some of a study's sources."""
+    return lambda wildcards: [
+        rules.fetch_source.output.receipt.format(source=source.key)
+        for source in choose(STUDIES[wildcards.study])
+        if source
+    ]
+
+
+def only_if(condition, pattern):
+    return lambda wildcards: [pattern.format(study=wildcards.study)] if condition(STUDIES[wildcards.study]) else []
+
+
+def samples_file(wildcards):
+    maker = rules.lookahead if STUDIES[wildcards.study].feature_function else rules.samples
+    return maker.output.samples.format(study=wildcards.study)
+
+
+def materials(wildcards):
+    """What one model learns from, beside the table."""
+    study = STUDIES[wildcards.study]
+    model = study.variants[wildcards.model]
+    keys = {"study": wildcards.study, "size": study.image_size(model), "weights": text_digest(model.weights or "")[:12]}
+    is_frozen = model.weights and not model.is_network
+    return {
+        "images": [rules.decode.output.images.format(**keys)] if study.images and not is_frozen else [],
+        "frozen": [rules.freeze.output.frozen.format(**keys)] if is_frozen else [],
+        "weights": [rules.weights.output.weights.format(**keys)] if model.weights and not is_frozen else [],
+    }
+
+
+def training(pattern, name, seeds):
+    """A file of each training job: one per fold for a network, and one per seed for a cheap model."""
+    study = STUDIES[name]
+    return [
+        pattern.format(study=name, seed=seed, design=study.design, model=label, folds=folds)
+        for label, model in study.variants.items()
+        for seed in seeds
+        for folds in (range(study.fold_count) if model.is_network else ["all"])
+    ]
+
+
+def compared(wildcards):
+    """The inputs for comparing one seed, or else all of the study's seeds."""
+    name, study = wildcards.study, STUDIES[wildcards.study]
+    seeds = [wildcards.seed] if "seed" in wildcards.keys() else study.seeds
+    return {
+        "screen": rules.screen.output.screen.format(study=name, design=study.design),
+        "sources": receipts(lambda study: study.sources)(wildcards),
+        "matches": only_if(lambda study: study.matches_images, rules.match.output.record)(wildcards),
+        "lookahead": only_if(lambda study: study.feature_function, rules.lookahead.output.audit)(wildcards),
+        "splits": expand(rules.split.output.split, study=name, seed=seeds, design=study.design),
+        "audits": expand(rules.audit.output.audit, study=name, seed=seeds, design=study.design),
+        "predictions": training(rules.fit.output.predictions, name, seeds),
+        "records": training(rules.fit.output.record, name, seeds),
+    }
+
+
+def calibration_cells(wildcards):
+    from leakworth.calibration import CELLS  # slow to import, so only for this target
+
+    return expand(rules.calibrate.output.cell, cell=range(len(CELLS)))

@@ -1,0 +1,15 @@
+"""Measure the interval's coverage and width over simulated cohorts of one kind."""
+
+from pathlib import Path
+
+from leakworth.calibration import CELLS, calibrate
+from leakworth.stage import run_stage
+from leakworth.store import write_json
+
+
+def main(cell: int, cohorts: int, output: Path) -> None:
+    write_json(output, calibrate(CELLS[cell], cohorts))
+
+
+if __name__ == "__main__":
+    run_stage(main)

@@ -1,0 +1,24 @@
+"""Find the copies and the suspect columns that every seed's split must close."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from leakworth.samples import Samples
+from leakworth.screening import screen_table
+from leakworth.stage import run_stage
+from leakworth.store import read_frame
+
+
+def main(samples: Path, matches: list[Path], settings: dict[str, Any], output: Path) -> None:
+    study = Samples.load(samples)
+    screen = screen_table(study, settings["search"])
+    for codes in (read_frame(path)[0]["@group"].to_numpy() for path in matches):
+        if codes.max() + 1 < len(codes):
+            beside = settings["duplicates"] == "compare" and study.groups
+            screen = replace(screen, recovered=codes) if beside else replace(screen, copies={"matched images": codes})
+    screen.save(output, study.table.index)
+
+
+if __name__ == "__main__":
+    run_stage(main)

@@ -1,0 +1,15 @@
+"""Copy pretrained weights from a folder, or from Hugging Face."""
+
+import shutil
+from pathlib import Path
+
+from leakworth.models.weights import find_weights
+from leakworth.stage import run_stage
+
+
+def main(name: str, output: Path) -> None:
+    shutil.copyfile(find_weights(name), output)
+
+
+if __name__ == "__main__":
+    run_stage(main)

@@ -1,0 +1,80 @@
+"""leakworth measure"""
+
+from argparse import Namespace
+
+import pandas as pd
+from pydantic import ValidationError
+
+from leakworth.cli.inputs import column_names
+from leakworth.cli.outputs import require_new, show
+from leakworth.design import Design
+from leakworth.errors import InputError
+from leakworth.experiment import Experiment
+from leakworth.models.choice import Model
+from leakworth.prepare import prepare_samples
+from leakworth.render.terminal import study_text
+from leakworth.result import StudyResult
+from leakworth.roles import Roles
+from leakworth.settings import explain
+from leakworth.tables.cells import read_cells
+from leakworth.tables.parts import find_split_column
+from leakworth.tables.read import read_table, reading
+from leakworth.tables.write import write_table
+
+
+def run(options: Namespace) -> int:
+    if not options.target:
+        raise InputError("--target is needed.")
+    if options.export_folds:
+        require_new(options.export_folds)
+    cells = read_cells(options.table)
+    with reading(options.table):
+        try:
+            roles = _roles(options, cells)
+            design = Design(design=options.design, folds=options.folds, preprocess=_items(options.preprocess))
+            models = [Model(model=name) for name in _items(options.model) or ["linear", "forest"]]
+        except ValidationError as error:
+            raise InputError(f"\n{explain(error)}") from None
+        if options.function:
+            from leakworth.lookahead.study import samples_through
+
+            samples = samples_through(options.function, cells, roles)[0]
+        else:
+            samples = prepare_samples(cells, roles)
+        experiment = Experiment(samples, design, options.seeds, _items(options.metric), not options.no_screen)
+
+    if options.export_folds:
+        write_table(experiment.folds(), options.export_folds)
+        print(
+            f"Wrote {options.export_folds}. For each seed, arm and fold, fit on its train rows without the columns under "
+            "withhold.\nGive the test lines a column predicted, and hand them back with the same flags and --predictions."
+        )
+        return 0
+    if options.predictions:
+        predictions = read_table(options.predictions, text=["arm", *["predicted"] * samples.is_classification])
+        with reading(options.predictions):
+            record = experiment.score(predictions)
+    else:
+        record = experiment.run({model.label: model for model in models})
+    record["study"] = options.table.stem
+    show(StudyResult(record), study_text(record, options.verbose), options)
+    return 0
+
+
+def _items(given: list[str]) -> list[str]:
+    return [item for text in given for item in text.split(",")]
+
+
+def _roles(options: Namespace, cells: pd.DataFrame) -> Roles:
+    # A feature function makes columns of its own, so those names are looked up in its output.
+    lists = {
+        role: _items(getattr(options, role)) if options.function else column_names(getattr(options, role), cells)
+        for role in ("group", "time", "exclude", "suspect", "trusted", "categorical")
+    }
+    groups = [
+        {"column": name, "pattern": None if at else options.group_pattern} for at, name in enumerate(lists["group"])
+    ]
+    single = {role: getattr(options, role) for role in ("target", "task", "positive", "embargo", "entity")}
+    incomplete = "drop" if options.drop_incomplete else "refuse"
+    split = options.split or find_split_column(cells)
+    return Roles.model_validate(lists | single | {"group": groups, "split": split, "incomplete_rows": incomplete})

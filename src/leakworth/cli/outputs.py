@@ -1,0 +1,22 @@
+"""What the commands print and write."""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from leakworth.errors import InputError
+from leakworth.tables.write import table_ending
+
+
+def show(result: Any, text: str, options: Namespace) -> None:
+    print(text if options.format == "text" else getattr(result, f"to_{options.format}")())
+
+
+def require_new(path: Path, is_table: bool = True) -> None:
+    """Refuse before the work, not after it."""
+    if path.exists() or path.is_symlink():
+        raise InputError(f"{path} exists, and is never overwritten. Choose another name.")
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent} to write {path.name} into.")
+    if is_table:
+        table_ending(path)

@@ -1,0 +1,1 @@
+"""Find images that are copies of each other, or photographs of one subject."""

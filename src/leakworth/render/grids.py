@@ -1,0 +1,259 @@
+"""A study's tables as plain cells, which Markdown, HTML and CSV all share."""
+
+from statistics import fmean
+from typing import NamedTuple
+
+from leakworth.errors import listing
+from leakworth.render import words
+from leakworth.store import Record
+
+OVERLAP_HEADER = ["training rows", "test rows", "test rows leaked (range)"]
+MOST_LISTED = 200
+
+
+class Grid(NamedTuple):
+    header: list[str]
+    rows: list[list[str]]
+
+
+def corpus(study: Record) -> Grid:
+    facts = study["corpus"]
+    rows, classes = facts["rows"], facts["classes"]
+    lines = [["rows", f"{rows:,}"]]
+    if classes:
+        largest = max(classes, key=classes.get)
+        lines += [
+            [f"classes of {facts['target']}", f"{len(classes):,}"],
+            ["largest class", f"{largest}, {classes[largest] / rows:.1%}"],
+        ]
+    else:
+        lines.append(["quantity predicted", facts["target"]])
+    if facts["dropped_rows"]:
+        lines.append(["incomplete rows left out", f"{facts['dropped_rows']:,}"])
+    for level in facts["levels"]:
+        repeated, held = level["repeated"], level["rows_in_repeated"]
+        lines += [
+            [f"groups by {level['name']}", f"{level['groups']:,}"],
+            ["groups with more than one row", f"{repeated:,} ({repeated / level['groups']:.1%})"],
+            ["rows in those groups", f"{held:,} ({held / rows:.1%})"],
+            ["most rows in one group", f"{level['largest']:,}"],
+        ]
+        if level["respelt"]:
+            lines.append(["ids kept with another that differs only in spelling", f"{level['respelt']:,}"])
+    return Grid(["corpus", "value"], lines)
+
+
+def overlap_cells(folds: list[Record]) -> list[str]:
+    shares = [fold["leaked"] / fold["test"] for fold in folds]
+    sizes = [f"{fmean(fold[side] for fold in folds):,.0f}" for side in ("train", "test")]
+    return [*sizes, f"{fmean(shares):.1%} ({100 * min(shares):.1f} to {100 * max(shares):.1f})"]
+
+
+def arm_name(study: Record, arm: str) -> str:
+    return (
+        f"{arm} ({study['arms'][arm]})"
+        if arm in ("correct", "leaky")
+        else study["arms"][arm] + " (matched pair)" * (arm == "matched, leaky")
+    )
+
+
+def splits(study: Record) -> Grid:
+    rows = [[arm_name(study, arm), str(len(folds)), *overlap_cells(folds)] for arm, folds in study["overlap"].items()]
+    if not any(leak["kind"] in ("groups", "duplicates") for leak in study["leaks"]):
+        rows = [[*row[:-1], "no relatives known"] for row in rows]
+    return Grid(["arm", "folds audited", *OVERLAP_HEADER], rows)
+
+
+def scores(study: Record) -> Grid:
+    names = [metric["name"] for metric in study["metrics"]]
+    rows = [
+        [
+            name,
+            arm_name(study, arm),
+            *(words.mean_and_sd(by[metric]) for metric in names),
+            words.score(model["fold_sd"][arm][names[0]]),
+        ]
+        for name, model in study["models"].items()
+        for arm, by in model["scores"].items()
+    ]
+    rows += [
+        [words.FLOORS[floor], "floor", *(words.score(by[name]) for name in names), ""]
+        for floor, by in study["floors"].items()
+    ]
+    return Grid(["model", "arm", *(metric["words"] for metric in study["metrics"]), "fold-to-fold SD"], rows)
+
+
+def gains(study: Record, metrics: list[Record]) -> list[tuple[list[str], Record, Record]]:
+    return [
+        (
+            [leak["name"], name, metric["words"] + ", points" * metric["in_points"]],
+            model["inflation"][leak["name"]][metric["name"]],
+            metric,
+        )
+        for leak in words.ranked(study)
+        for name, model in study["models"].items()
+        for metric in metrics
+        if leak["name"] in model["inflation"] and leak["arm"] != leak["against"]
+    ]
+
+
+def inflation(study: Record) -> Grid:
+    rows = [
+        [
+            *keys,
+            words.difference(gain["estimate"], metric),
+            words.interval(gain, metric),
+            f"{sum((seed or 0) > 1e-12 for seed in gain['by_seed'])} of {len(gain['by_seed'])}",
+            words.reading(gain),
+        ]
+        for keys, gain, metric in gains(study, study["metrics"])
+    ]
+    return Grid(["leak", "model", "metric", "inflation", "95% interval", "seeds above zero", "reading"], rows)
+
+
+def signs(study: Record) -> Grid:
+    """Where the gain falls, and whether the leaky folds agree too well."""
+    rows = [
+        [
+            *keys,
+            *(
+                "" if gain[part] is None else words.difference(gain[part], metric)
+                for part in ("leaked_gain", "other_gain")
+            ),
+            "" if gain["stability_ratio"] is None else f"{gain['stability_ratio']:.1f}",
+        ]
+        for keys, gain, metric in gains(study, study["metrics"][:1])
+    ]
+    header = ["leak", "model", "metric", "gain on leaked rows", "gain on the rest", "fold SD, correct over leaky"]
+    return Grid(header, [row for row in rows if any(row[3:])])
+
+
+def recall(study: Record) -> Grid:
+    columns = {f"{name}, {arm}": by for name, model in study["models"].items() for arm, by in model["recall"].items()}
+    rows = [
+        [name, f"{count:,}", *("not tested" if by[name] is None else f"{by[name]:.3f}" for by in columns.values())]
+        for name, count in study["corpus"]["classes"].items()
+    ]
+    return Grid(["class", "rows", *columns], rows)
+
+
+def models(study: Record) -> Grid:
+    rows = []
+    for name, model in study["models"].items():
+        if fits := model["fits"]:
+            settings = ", ".join(f"{key}={value}" for key, value in fits["params"].items())
+            rows.append(
+                [
+                    f"{name} ({settings})" if settings else name,
+                    listing(fits["sees"], MOST_LISTED) or "the matrix as given",
+                    f"{fits['parameters']:,}" if fits["parameters"] else "not fixed",
+                    f"{fits['fits']:,}",
+                    f"{fits['seconds']:,.1f}",
+                    " and ".join(fits["processors"]),
+                ]
+            )
+    return Grid(["model", "features", "parameters", "fits", "seconds", "on"], rows)
+
+
+def sources(study: Record) -> Grid:
+    rows = [[each["name"], each["sha256"], ", ".join(each["pinned"]) or "not pinned"] for each in study["sources"]]
+    return Grid(["file", "SHA-256", "verified against"], rows)
+
+
+def provenance_lines(study: Record) -> list[str]:
+    withheld = [f"{name} ({reason})" for name, reason in study["corpus"]["withheld"].items()]
+    withheld += [
+        f"{leak['name']} (suspect; given to its own arm only)" for leak in study["leaks"] if leak["kind"] == "column"
+    ]
+    lines = [f"Withheld from the models: {listing(withheld, MOST_LISTED)}."] if withheld else []
+    return lines + (
+        [f"Machine: {'; '.join(study['machines'])}. Versions: {', '.join(study['versions'])}."]
+        if study["machines"]
+        else []
+    )
+
+
+def sweeps(study: Record) -> Grid:
+    metric, rows = study["metrics"][0], []
+    for sweep in (sweep for sweep in study["sweeps"] if sweep["leak"]):
+        for value, name, contrast in zip(sweep["values"], sweep["variants"], sweep["contrasts"], strict=True):
+            model = study["models"][name]
+            gain = model["inflation"][sweep["leak"]][metric["name"]]
+            figures = [
+                f"{words.difference(each['estimate'], metric)} ({words.interval(each, metric)})" if each else ""
+                for each in (gain, contrast)
+            ]
+            correct = words.score(words.mean(model["scores"]["correct"][metric["name"]]))
+            rows.append(
+                [
+                    f"{sweep['model']} {sweep['setting']}",
+                    str(value),
+                    correct,
+                    *figures,
+                    words.reading(contrast) if contrast else "",
+                ]
+            )
+    header = [
+        "setting",
+        "value",
+        f"correct {metric['words']}",
+        "inflation (95% interval)",
+        "less the first value's",
+        "that difference",
+    ]
+    return Grid(header, rows)
+
+
+def matches(study: Record) -> Grid:
+    found = study["matches"]
+    if not found:
+        return Grid([], [])
+    rows = [["pairs", f"{found['pairs']:,}"], ["groups of two or more", f"{found['groups']:,}"]]
+    if ids := found["ids"]:
+        rows += [
+            ["pairs that share an id", f"{ids['id_pairs']:,}"],
+            ["of those, matched", f"{ids['found']:,} ({ids['found'] / max(ids['id_pairs'], 1):.1%})"],
+            ["matched pairs that share an id", f"{ids['found'] / max(found['pairs'], 1):.1%}"],
+            ["matched pairs that the ids miss", f"{ids['beyond_ids']:,}"],
+        ]
+    return Grid(["algorithm-matched images", "count"], rows)
+
+
+def missed_pairs(study: Record) -> Grid:
+    """No person has confirmed these."""
+    missed = study["matches"]["missed"] if study["matches"] else []
+    return Grid(["image", "its id", "matched image", "its id ", "score"], missed)
+
+
+def dose_response(doses: Record) -> Grid:
+    metric = {"in_points": True}
+    rows = [
+        [
+            f"{dose['signature']:g}",
+            words.score(dose["correct"]),
+            words.score(dose["leaky"]),
+            words.difference(dose["estimate"], metric),
+            words.interval(dose, metric),
+            f"{dose['stability_ratio']:.1f}",
+        ]
+        for dose in doses["doses"]
+    ]
+    return Grid(["group signature", "correct", "leaky", "inflation, points", "95% interval", "SD ratio"], rows)
+
+
+def calibration(record: Record) -> Grid:
+    rows = [
+        [
+            cell["name"],
+            cell["model"],
+            f"{cell['cohorts']:,}",
+            f"{cell['mean']:+z.3f}",
+            f"{cell['coverage']:.1%}",
+            f"{cell['width']:.2f}",
+            f"{cell['excludes_zero']:.1%}" if cell["is_clean"] else "",
+        ]
+        for cell in record["cells"]
+    ]
+    return Grid(
+        ["cohorts like", "model", "cohorts", "mean inflation", "coverage", "width over need", "false alarms"], rows
+    )

@@ -1,0 +1,28 @@
+"""A study's result for a terminal."""
+
+from leakworth.render import advice, grids, words
+from leakworth.render.grids import Grid
+from leakworth.render.markdown import document, printable
+from leakworth.store import Record
+
+
+def study_text(study: Record, verbose: bool = False) -> str:
+    prices = [f"{words.sentence_case(words.price(study, leak))}." for leak in words.ranked(study)]
+    lines = prices or [words.sentence_case(words.verdict(study))]
+    lines += [f"The score to believe: {advice.belief(study)}", *advice.actions(study), *words.limits(study)]
+    shown = [
+        grids.scores,
+        *([grids.inflation, grids.signs, grids.splits, grids.recall, grids.models] if verbose else []),
+    ]
+    ending = grids.provenance_lines(study)[: None if verbose else -1]
+    return document(
+        "\n".join(map(printable, lines)), *(_aligned(make(study)) for make in shown), *map(printable, ending)
+    )
+
+
+def _aligned(grid: Grid) -> str:
+    rows = [list(map(printable, row)) for row in (grid.header, *grid.rows)] if grid.rows else []
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows
+    )

@@ -1,0 +1,23 @@
+"""Work that releases the interpreter lock, spread over threads, with progress on long runs."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from tqdm import tqdm
+
+T = TypeVar("T")
+
+
+def in_threads(work: Callable[[int], T], count: int, threads: int, task: str) -> Iterator[T]:
+    """The results of `work(0)` to `work(count - 1)`, in order."""
+    size = min(max(count // (16 * threads), 1), 64)
+    chunks = [range(start, min(start + size, count)) for start in range(0, count, size)]
+    pool = ThreadPoolExecutor(threads)
+    try:
+        with tqdm(desc=task, total=count, mininterval=5, delay=5) as progress:
+            for results in pool.map(lambda chunk: [work(at) for at in chunk], chunks):
+                progress.update(len(results))
+                yield from results
+    finally:
+        pool.shutdown(cancel_futures=True)
