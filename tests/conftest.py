@@ -1,5 +1,6 @@
 import os
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -40,6 +41,9 @@ class Dataverse(BaseHTTPRequestHandler):
         if name not in server.files or isinstance(fault, int):
             return self.answer(fault or 404)
         content = server.files[name]
+        if fault == "stall":
+            self.answer(200, content, cut=True)
+            return time.sleep(30)
         if not wanted or fault == "ignore range":
             return self.answer(200, content, cut=fault == "cut")
         start = int(wanted.removeprefix("bytes=").removesuffix("-"))

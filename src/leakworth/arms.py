@@ -28,8 +28,7 @@ TOLERATED_SHORTAGE = 0.1  # of a user's split's relatives, that may leave for wa
 def plan_arms(samples: Samples, screen: Screen, design: Design, seed: int) -> Plan:
     units = screen.units(samples)
     dealer = choose_dealer(samples, units, design, seed)
-    kept = [*samples.levels, *screen.copies]
-    words = ", ".join([f"by {' and '.join(kept) or 'row'}", *["on the past"] * bool(samples.time)])
+    words = f"by {' and '.join([*samples.levels, *screen.copies, *['time'] * bool(samples.time)]) or 'row'}"
     inputs = Inputs(hidden=tuple(name for columns in screen.suspects for name in columns))
     plan = Plan(seed, design.design, {CORRECT: Arm(words, dealer.correct, inputs, is_sound=True)})
     _add_relatives(plan, samples, screen, dealer)

@@ -12,7 +12,7 @@ from leakworth.errors import DataNotFoundError, suggestion
 from leakworth.synthetic import make_grouped_classification
 
 SUBJECTS = 120
-SIDE = 48
+SIDE = 72
 
 
 def example_bytes(name: str) -> bytes:
@@ -70,7 +70,7 @@ def _photograph(subject: int, shot: np.random.Generator) -> Image.Image:
     """A subject's own colour and mottling, seen from a random angle. Odd subjects tend to be redder."""
     own = np.random.default_rng(subject)
     colour = own.normal([120 + 36 * (subject % 2), 110, 110], 28)
-    mottling = np.clip(colour + own.normal(0, own.uniform(5, 30), (12, 12, 3)), 0, 255).astype(np.uint8)
+    mottling = np.clip(colour + own.normal(0, own.uniform(15, 45), (24, 24, 3)), 0, 255).astype(np.uint8)
     scene = Image.fromarray(mottling).resize((2 * SIDE, 2 * SIDE), Image.Resampling.BICUBIC)
     left, top = SIDE // 2 + shot.integers(-3, 4, 2)
     view = scene.rotate(shot.uniform(-20, 20), Image.Resampling.BILINEAR).crop((left, top, left + SIDE, top + SIDE))

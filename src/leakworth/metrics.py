@@ -112,7 +112,9 @@ class Auc(Metric):
                     areas.append(wins[is_it].mean())
                     # A block also pulls the fold's own mean towards itself, the more so in a fold of few blocks.
                     side, cells = np.bincount(is_it)[is_it.astype(int)], 2 * blocks[rows] + is_it
-                    influence[rows] += (wins - areas[-1]) / np.sqrt(side * np.maximum(side - np.bincount(cells)[cells], 1))
+                    influence[rows] += (wins - areas[-1]) / np.sqrt(
+                        side * np.maximum(side - np.bincount(cells)[cells], 1)
+                    )
         if not areas:
             return np.nan, np.full(blocks.max() + 1, np.nan)
         return float(np.mean(areas)), np.mean(areas) - np.bincount(blocks, influence) / len(areas)

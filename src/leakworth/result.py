@@ -112,12 +112,9 @@ class InflationResult(StudyResult):
         return {result.leak: result for result in sorted(results, key=lambda result: -result.inflation)}
 
     def to_finding(self) -> Finding:
-        metric = next(metric for metric in self.record["metrics"] if metric["name"] == self.metric)
-        leak, gain = self._leak, self._gain
-        summary = (
-            f"{words.sentence_case(leak['cause'])} changes {metric['words']} by {words.change(gain, metric, leak)}: "
-            f"{self.correct_score:.3f} correct, {self.leaky_score:.3f} leaky."
-        )
+        leak, study = self._leak, self.record | {"models": {"": self.record["models"][self.model]}}
+        scores = f"{words.score(self.correct_score)} correct, {words.score(self.leaky_score)} leaky"
+        summary = f"{words.sentence_case(words.price(study, leak))}: {scores}."
         severity = Severity.WARNING if self.interval[0] > 0 else Severity.INFO
         counts = {"inflation": self.inflation, "low": self.interval[0], "high": self.interval[1]}
         known = {name: value for name, value in counts.items() if not math.isnan(value)}

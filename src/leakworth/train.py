@@ -98,15 +98,17 @@ def _identity(fit: Fit) -> tuple:
 
 def _fit_all(learner: BaseLearner, fits: list[Fit], n_jobs: int) -> list[Predictions]:
     """The first fits show whether the rest are worth spreading over the cores."""
-    done, seconds = [], 0.0
-    for fit in fits[:2]:
+    done = []
+    while fits:
         started = time.perf_counter()
-        done.append(fit_fold(learner, fit))
+        done.append(fit_fold(learner, fits.pop(0)))
         seconds = time.perf_counter() - started
-    if n_jobs == 1 or seconds < WORTH_THREADS or not learner.is_thread_safe:
-        return done + [fit_fold(learner, fit) for fit in fits[2:]]
-    in_processes = seconds * len(fits) > WORTH_PROCESSES
-    with (
-        joblib.parallel_config("loky", inner_max_num_threads=1) if in_processes else joblib.parallel_config("threading")
-    ):
-        return done + joblib.Parallel(n_jobs)(joblib.delayed(fit_fold)(learner, fit) for fit in fits[2:])
+        if n_jobs != 1 and learner.is_thread_safe and seconds > WORTH_THREADS:
+            # The very first fit also pays for imports, so it may not send the rest to other processes.
+            in_processes = seconds * len(fits) > WORTH_PROCESSES
+            if in_processes and len(done) == 1:
+                continue
+            backend = {"backend": "loky", "inner_max_num_threads": 1} if in_processes else {"backend": "threading"}
+            with joblib.parallel_config(**backend):
+                return done + joblib.Parallel(n_jobs)(joblib.delayed(fit_fold)(learner, fit) for fit in fits)
+    return done

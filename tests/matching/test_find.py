@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
+from sklearn.datasets import load_digits
 
 from leakworth import InputError, cluster_pairs, find_image_duplicates
 from leakworth.matching.forest import improve_neighbours
@@ -57,3 +59,10 @@ def test_the_forest_finds_close_neighbours_among_many():
     for tree in range(3):
         improve_neighbours(vectors, np.arange(6000), 1, nearest, distances, tree, 2)
     assert np.mean(nearest[:, 0] == (np.arange(6000) + 3000) % 6000) > 0.99
+
+
+@pytest.mark.parametrize("side", [28, 200])
+def test_different_handwritten_digits_are_not_paired(tmp_path, side):
+    for at, digit in enumerate(load_digits().images[:300]):
+        Image.fromarray((digit * 15).astype("u1")).resize((side, side)).save(tmp_path / f"{at}.png")
+    assert find_image_duplicates(sorted(tmp_path.iterdir())).empty

@@ -1,4 +1,6 @@
+import json
 import re
+import shutil
 import subprocess
 import sys
 from collections import Counter
@@ -17,10 +19,21 @@ class Project:
     def configure(self, **study):
         (self.folder / "my.yaml").write_text(yaml.safe_dump({"studies": {"s": study}}))
 
-    def run(self, *arguments, expect=0, configs=("my.yaml",)):
+    def use_a_copy_of_the_workflow(self):
+        copy = self.folder.parent / "checkout"
+        self.workflow = shutil.copytree(
+            self.workflow, copy, ignore=shutil.ignore_patterns(".*", "results", "downloads")
+        )
+
+    def command(self, *arguments, configs=("my.yaml",)):
         command = [sys.executable, "-m", "snakemake", "-s", self.workflow / "Snakefile", "-c2", *arguments]
-        command += ["--configfile", *configs] if configs else []
-        done = subprocess.run(command, cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        return command + (["--configfile", *configs] if configs else [])
+
+    def run(self, *arguments, expect=0, under=(), **options):
+        command = [*under, *self.command(*arguments, **options)]
+        done = subprocess.run(
+            command, cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=600
+        )
         assert done.returncode == expect, done.stdout
         return done.stdout
 
@@ -30,6 +43,9 @@ class Project:
 
     def read(self, name):
         return (self.folder / "results" / name).read_text()
+
+    def numbers(self, name="s/seed-0/scores.json"):
+        return {model: {**figures, "fits": None} for model, figures in json.loads(self.read(name))["models"].items()}
 
 
 @pytest.fixture

@@ -1,5 +1,4 @@
 import hashlib
-import shutil
 
 import pytest
 
@@ -47,9 +46,8 @@ def test_a_mistake_ends_the_screen_without_a_traceback(project, change, code, wo
     assert "Traceback" not in output
 
 
-def test_overlap_in_the_correct_arm_stops_the_run_before_training(project, root, tmp_path):
-    project.workflow = tmp_path / "checkout"
-    shutil.copytree(root, project.workflow, ignore=shutil.ignore_patterns(".*", "results", "downloads"))
+def test_overlap_in_the_correct_arm_stops_the_run_before_training(project):
+    project.use_a_copy_of_the_workflow()
     script = project.workflow / "scripts/split.py"
     script.write_text(
         script.read_text().replace("Samples.load(samples)", "Samples.load(samples); study.groups.clear()")

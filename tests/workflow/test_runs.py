@@ -1,12 +1,17 @@
 import hashlib
+import io
 import json
 import os
-import shutil
+import zipfile
 
+import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import balanced_accuracy_score
+from sklearn.tree import DecisionTreeClassifier
 
+from leakworth import measure_inflation
+from leakworth.cli import main
 from leakworth.examples import example_bytes
 
 
@@ -45,9 +50,8 @@ def test_an_image_study_from_a_server_that_cuts_connections(project, dataverse):
     assert [file.read_bytes() for file in files] == before
 
 
-def test_only_what_a_change_touches_is_rerun(project, root, tmp_path):
-    project.workflow = tmp_path / "checkout"
-    shutil.copytree(root, project.workflow, ignore=shutil.ignore_patterns(".*", "results", "downloads"))
+def test_only_what_a_change_touches_is_rerun(project):
+    project.use_a_copy_of_the_workflow()
     table = project.folder / "it's $a table.csv"
     table.write_bytes(example_bytes("generated_visits.csv"))
     study = {"table": table.name, "target": "diagnosis", "group": "patient_id", "models": ["linear"], "seeds": [0, 1]}
@@ -107,3 +111,75 @@ def test_the_published_ham10000_figures_come_out_exactly(project, root, real_dat
     assert "| 8,011 | 2,004 | 0.0% (0.0 to 0.0) | 0 of 2,032 |" in page
     recorded = json.loads((root / "resources/recorded/ham10000-leakage.json").read_text())
     assert json.loads(project.read("ham10000/leakage.json")) == recorded
+
+
+def test_the_published_har_figures_come_out_to_three_decimals(project, root, real_data):
+    published = {"upstairs-downstairs": [0.9670, 0.0271, 0.9993, 0.0013]}
+    (project.folder / "data").symlink_to(real_data)
+    targets = [f"results/{name}/scores.json" for name in published]
+    project.run(*targets, configs=[root / "config/har.yaml", root / "config/har-local.yaml"])
+    for name, expected in published.items():
+        model = project.numbers(f"{name}/scores.json")["linear"]
+        figures = [
+            np.mean(model[kind][arm]["balanced_accuracy"])
+            for arm in ("correct", "leaky")
+            for kind in ("scores", "fold_sd")
+        ]
+        assert figures == pytest.approx(expected, abs=0.0005)
+
+
+def test_python_the_command_line_and_the_workflow_give_the_same_numbers(project, capsys):
+    table = pd.read_csv(io.BytesIO(example_bytes("generated_visits.csv")))
+    table = pd.concat([table, table[:40].assign(patient_id="Q")], ignore_index=True).assign(
+        site=lambda t: (t.index % 3).map("abc".__getitem__)
+    )
+    table.loc[::9, "marker_1"] = np.nan
+    table.to_csv(project.folder / "t.csv", index=False)
+    model = "sklearn.tree.DecisionTreeClassifier"
+    leaks = {"suspect": "marker_0", "preprocess": "select"}
+    project.configure(table="t.csv", target="diagnosis", group="patient_id", models=[model], seeds=[0, 1], **leaks)
+    project.run("results/s/scores.json")
+    flags = f"--target diagnosis --group patient_id --suspect marker_0 --preprocess select --model {model} --seeds 0 1"
+    assert main(["measure", str(project.folder / "t.csv"), *flags.split(), "--format", "json"]) == 0
+    result = measure_inflation(DecisionTreeClassifier(), table, "diagnosis", "patient_id", seeds=2, **leaks)
+    assert len(result.leaks) >= 3
+    for record in (json.loads(capsys.readouterr().out), result.record):
+        assert (
+            record["models"]["DecisionTreeClassifier"] | {"fits": None}
+            == project.numbers("s/scores.json")["DecisionTreeClassifier"]
+        )
+
+
+def test_a_folder_of_images_with_a_sweep_frozen_features_and_an_own_network(project):
+    import torchvision
+    from safetensors.torch import save_file
+
+    table = pd.read_csv(io.BytesIO(example_bytes("generated_photos.csv")))[:90]
+    with zipfile.ZipFile(io.BytesIO(example_bytes("generated_photos.zip"))) as archive:
+        for name, _, kind in table.itertuples(index=False):
+            (project.folder / "photos" / kind).mkdir(parents=True, exist_ok=True)
+            (project.folder / "photos" / kind / f"{name}.jpg").write_bytes(archive.read(f"photos/{name}.jpg"))
+    (project.folder / "weights").mkdir()
+    save_file(torchvision.models.resnet18().state_dict(), project.folder / "weights/model.safetensors")
+    factory = "from torch import nn\ndef build(shape, outputs):\n    return nn.Sequential(nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(shape[0], outputs))"
+    (project.folder / "mine.py").write_text(factory)
+    models = [
+        {"model": "nearest", "weights": "weights", "sweep": {"n_neighbors": [1, 9]}, "params": {"n_neighbors": 1}},
+        {"model": "resnet18", "weights": "weights", "params": {"epochs": 1}},
+        {"torch": "mine.py:build"},
+    ]
+    project.configure(images={"sources": "photos", "size": 32}, models=models, seeds=[0], folds=2)
+    assert project.run("results/s/seed-0/scores.json").count("rule freeze:") == 1
+
+    record = json.loads(project.read("s/seed-0/scores.json"))
+    pairs = pd.read_csv(project.folder / "results/s/pairs.csv")
+    subject = table.set_index("image_id")["subject_id"]
+    one, other = (subject[pairs[f"image {side}"].str.extract(r"(photo_\d+)")[0]].tolist() for side in "ab")
+    assert one == other
+    assert len(one) > 30
+    assert record["models"]["build"]["fits"]["parameters"] == 8
+    gains = [
+        record["models"][name]["inflation"]["matched images"]["balanced_accuracy"]["estimate"]
+        for name in record["sweeps"][0]["variants"]
+    ]
+    assert record["sweeps"][0]["contrasts"][1]["estimate"] == pytest.approx(gains[1] - gains[0])

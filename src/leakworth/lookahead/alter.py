@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 NOISE = 2.0  # SDs
-DRAWS = 65_521  # repeated along a longer column
+DRAWS = 8191  # repeated along a longer column
 
 
 def altered(column: pd.Series, mode: str, random: np.random.Generator) -> pd.Series | None:
@@ -27,7 +27,8 @@ def altered(column: pd.Series, mode: str, random: np.random.Generator) -> pd.Ser
     else:
         steps = 10 * spread if mode == "push" else NOISE * spread * random.standard_normal(min(len(values), DRAWS))
         steps = steps if kind == "f" else np.sign(steps) * np.ceil(np.abs(steps))
-        values = values + np.resize(steps, len(values))
+        steps = np.resize(steps, len(values))
+        values = np.add(steps, values, out=steps)
     if kind != "f":
         limits = np.iinfo(getattr(column.dtype, "numpy_dtype", column.dtype))
         values = values.clip(max(limits.min, -(2**62)), min(limits.max, 2**62))

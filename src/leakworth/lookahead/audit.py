@@ -100,7 +100,7 @@ class TemporalAudit:
                 found[name][probe.cut] = change
         if not ran:
             raise InconclusiveAuditError(f"Inconclusive: the function ran at no cut ({failure}).")
-        _require_determinism(prober, len(timeline) if found else max(min(probe.cut for probe in ran), REPEATED_ROWS))
+        _require_determinism(prober, len(timeline) if found else REPEATED_ROWS)
         if found and not whole.has_time and (timeline.order is not None or len(whole.frame) != len(timeline)):
             _require_placed_rows(prober, found)
 

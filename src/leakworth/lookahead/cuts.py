@@ -13,7 +13,7 @@ from leakworth.lookahead.timeline import Timeline
 ALL_STEPS, ALL_ROWS = 1000, 1_000_000  # an input gets every cut if there are so few, with so few rows in all
 ROW_BUDGET = 600_000  # for the short prefixes
 IN_A_ROW, SCATTERED, REACH = 100, 100, 3000  # short prefixes, and how far in they lie
-MOST_EVENTS, MARGIN = 40, 100  # stretches, and the time steps on each side of their event
+MOST_EVENTS, MARGIN = 30, 100  # stretches, and the time steps on each side of their event
 GLANCE = 100_000
 
 

@@ -32,8 +32,11 @@ class Pandas:
         """The frame with those rows of each column taken from a series, or else missing."""
         frame = frame.copy(deep=False)
         for name, new in columns.items():
-            blank = False if frame[name].dtype == bool else None  # a missing value would turn the column into objects
-            frame[name] = frame[name].mask(rows, blank if new is None else new.array)
+            old = frame[name]
+            if new is not None and isinstance(old.dtype, np.dtype) and old.dtype.kind in "iuf":
+                frame[name] = pd.Series(np.where(rows, new, old), old.index, copy=False)  # quicker than mask
+            else:  # a missing value would turn booleans into objects
+                frame[name] = old.mask(rows, new.array if new is not None else False if old.dtype == bool else None)
         return frame
 
 

@@ -3,12 +3,12 @@
 import cv2
 import numpy as np
 
-from leakworth.matching.describe import MIRROR, PICTURE, Described
+from leakworth.matching.describe import AREA, MIRROR, PICTURE, Described
 
 REACH = 3.0  # pixels between a moved keypoint and its match
-FEWEST_INLIERS = 4
+FEWEST_INLIERS, FEWEST_KEYPOINTS = 4, 25
 TILE, SMALL_TILE, FEWEST_TILES = 8, 6, 6
-UNRELATED = 0.3  # a correlation
+UNRELATED, COPY = 0.3, 0.8  # correlations
 FLAT = 0.2  # grey levels of detail, below which a tile says nothing
 
 
@@ -73,22 +73,25 @@ def agreement(described: Described, a: int, b: int, transform: np.ndarray) -> fl
     moved = cv2.warpAffine(described.pictures[a].astype(np.float32), warp, (PICTURE, PICTURE), borderValue=(np.nan,))
     overlap = np.isfinite(moved)
     layers = np.dstack([np.nan_to_num(moved), described.pictures[b] * overlap, overlap])
-    fine, coarse = (
-        blur[..., :2] / np.maximum(blur[..., 2:], 1e-3) for blur in (cv2.blur(layers, (3, 3)), cv2.blur(layers, (7, 7)))
-    )
+    # A small image was enlarged, so its finest detail is noise.
+    is_small = described.shapes[[a, b]].prod(1).min() < AREA / 2
+    blurs = (cv2.blur(layers, (width, width)) for width in ((5, 13) if is_small else (3, 7)))
+    fine, coarse = (blur[..., :2] / np.maximum(blur[..., 2:], 1e-3) for blur in blurs)
     side = TILE if overlap.mean() > 1 / 4 else SMALL_TILE  # a close-up covers little of a wide shot
     whole = _tiles(overlap[..., None], side)[0].all(1)
     detail, spreads = _correlations(_tiles(fine - coarse, side)[:, whole])
     textured = spreads.max(0, initial=0) > FLAT
     if textured.sum() < FEWEST_TILES:
         return 0.0
+    # Small or plain pictures, such as digits, align well by chance. Only a copy agrees nearly everywhere.
+    if is_small or described.counts[[a, b]].min() < FEWEST_KEYPOINTS:
+        return float(np.median(detail[textured])) if np.quantile(detail[textured], 0.1) > COPY else 0.0
     # A large overlay can win the median. Around it, though, tiles contradict each other: they are about equally busy
     # and yet unrelated. Where only one picture has an overlay or a highlight, they are not equally busy.
     shading, slopes = _correlations(_tiles(fine, side)[:, whole])
     is_even = (slopes.min(0) > 0.5) & (spreads.max(0) < 3 * spreads.min(0))
     contradicted = is_even & (np.where(textured, np.minimum(detail + 0.2, shading), shading) < UNRELATED)
-    is_enlarged = described.shapes[[a, b]].max(1).min() < PICTURE  # then it has no fine detail to disagree in
-    if contradicted.mean() > (0.12 if is_enlarged else 0.3):
+    if contradicted.mean() > 0.3:
         return 0.0
     # On a smooth picture the overlay is all the strong detail, so the faint detail has to agree as well.
     quiet = is_even & (spreads.min(0) < np.quantile(spreads.min(0), 0.85) / 2.5)

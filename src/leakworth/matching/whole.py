@@ -52,8 +52,10 @@ def whole_pairs(described: Described, images: np.ndarray, threads: int) -> pd.Da
     ordinary = np.minimum(np.sort(distances, axis=1)[:, NEIGHBOURS * 2 // 3], 0.6)
     # Rounding to whole grey levels alone puts pictures this far apart, so nearer than that proves nothing.
     blur = 0.1 / np.minimum(spreads[:, None], spreads[nearest])
-    close = is_even & (distances < FARTHEST) & (
-        np.hypot(distances, blur) < LEAD * np.minimum(ordinary[:, None], ordinary[nearest])
+    close = (
+        is_even
+        & (distances < FARTHEST)
+        & (np.hypot(distances, blur) < LEAD * np.minimum(ordinary[:, None], ordinary[nearest]))
     )
     return pd.DataFrame(
         {"a": np.repeat(images, close.sum(1)), "b": images[nearest[close]], "score": 1 - distances[close] ** 2 / 2}

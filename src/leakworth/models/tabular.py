@@ -61,7 +61,10 @@ class Learner(BaseLearner):
         estimator.fit(_rows(X, train), self.labels[train])
         if isinstance(getattr(estimator, "coef_", None), np.ndarray):
             self.parameters = estimator.coef_.size + np.size(getattr(estimator, "intercept_", []))
-        return self._output(estimator, _rows(X, fold.test))
+        X = _rows(X, fold.test)
+        if type(estimator) is Pipeline and len(estimator) > 1:  # prepare the test rows once for both kinds of output
+            X, estimator = estimator[:-1].transform(X), estimator[-1]
+        return self._output(estimator, X)
 
     def _output(self, estimator: Any, X: Any) -> Output:
         if not self.samples.is_classification:

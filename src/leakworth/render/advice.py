@@ -44,8 +44,8 @@ def methods(study: Record) -> str:
     )
     prices = "; ".join(words.price(study, leak, most_models=99) for leak in words.ranked(study))
     return (
-        f"We measured data leakage with {version}, under its {study['design']} design. {listing(study['models'], 20)} "
-        f"predicted {study['corpus']['target']} for {study['corpus']['rows']:,} rows, split {study['arms']['correct']}, "
+        f"We measured data leakage with {version}, under its {study['design']} design. "
+        f"Our models ({listing(study['models'], 20)}) predicted {study['corpus']['target']} for {study['corpus']['rows']:,} rows, split {study['arms']['correct']}, "
         f"with {folds} {'fold' if folds == 1 else 'folds'} at each of {len(study['seeds'])} "
         f"{'seed' if len(study['seeds']) == 1 else 'seeds'}. "
         + (

@@ -1,5 +1,6 @@
 """Numbers and verdicts in words, the same in every format. Nothing here is markup."""
 
+import math
 from collections.abc import Sequence
 from statistics import fmean, stdev
 
@@ -30,7 +31,7 @@ def title(study: Record) -> str:
 
 
 def score(value: float | None) -> str:
-    if value is None:
+    if value is None or math.isnan(value):
         return UNDEFINED
     return (
         f"{value:z.3f}"
@@ -76,13 +77,11 @@ def reading(gain: Record) -> str:
     return "above zero" if low > 0 else "below zero" if high < 0 else "crosses zero"
 
 
-def change(gain: Record, metric: Record, leak: Record, model: str = "") -> str:
+def change(gain: Record, metric: Record, model: str = "") -> str:
     """As in: +4.06 points for linear (95% interval +0.84 to +7.27, above zero)."""
     amount = (
         difference(gain["estimate"], metric) + " points" * metric["in_points"] + " in its favour" * (metric["sign"] < 0)
     )
-    if leak["arm"] == leak["against"]:
-        return f"nothing, because {leak['note']}"
     bounds = f"95% interval {interval(gain, metric)}, " if gain["interval"] else ""
     return f"{amount}{f' for {model}' if model else ''} ({bounds}{reading(gain)})"
 
@@ -100,12 +99,13 @@ def ranked(study: Record) -> list[Record]:
 
 def price(study: Record, leak: Record, most_models: int = 4) -> str:
     """What one leak is worth on the first metric, as a clause."""
+    if leak["arm"] == leak["against"]:
+        return f"{leak['cause']} adds nothing, because {leak['note']}"
     metric = study["metrics"][0]
     gains = {name: model["inflation"].get(leak["name"]) for name, model in study["models"].items()}
-    parts = [change(gain[metric["name"]], metric, leak, name) for name, gain in gains.items() if gain]
+    parts = [change(gain[metric["name"]], metric, name) for name, gain in gains.items() if gain]
     if not parts:
         return f"{leak['cause']} was not priced, since no model reads the table"
-    parts = list(dict.fromkeys(parts))
     more = f", with {len(parts) - most_models} more models in the tables" if len(parts) > most_models else ""
     return f"{leak['cause']} changes {metric['words']} by {' and by '.join(parts[:most_models])}{more}"
 

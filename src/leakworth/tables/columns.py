@@ -65,7 +65,9 @@ def blank_missing(column: pd.Series, words: bool = True) -> pd.Series:
 
 def plain_spelling(ids: pd.Series) -> pd.Series:
     """Text ids without their differences in case, spaces and number spelling (7, 7.0, 007)."""
-    plain = ids.str.normalize("NFKC").str.lower().str.replace(r"\s+", "", regex=True)
+    plain = (
+        (ids if ids.str.isascii().all() else ids.str.normalize("NFKC")).str.lower().str.replace(r"\s+", "", regex=True)
+    )
     return plain.str.replace(r"^0*(\d+)(\.0*)?$", r"\1", regex=True)
 
 

@@ -22,7 +22,7 @@ def read_table(path: str | Path, text: Collection[str] = ()) -> pd.DataFrame:
 
 def typed(cells: pd.DataFrame, text: Collection[str] = (), lenient: bool = False) -> pd.DataFrame:
     """Each column as numbers, dates or text. With `lenient`, a spoiled column of numbers stays text."""
-    if not text and all(kind.kind in "iufbM" for kind in cells.dtypes):
+    if not set(text) & set(cells.columns) and all(kind.kind in "iufbM" for kind in cells.dtypes):
         return cells
     plain = {name: column if column.dtype.kind in "iufbM" else as_text(column) for name, column in cells.items()}
     codes = {name: blank_missing(as_text(plain.pop(name)), words=False) for name in cells if name in text}

@@ -1,0 +1,218 @@
+"""Every speed figure in the docs, each beside its baseline in one run. Keep the machine quiet.
+
+python tests/benchmarks/speed.py resources/recorded/speed.json [PART ...]
+
+The parts that read real data find it through LEAKWORTH_DATA.
+"""
+
+import io
+import os
+import subprocess
+import sys
+import tempfile
+import zipfile
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from timing import best_of, command, peak_bytes, row
+
+import leakworth as lw
+from leakworth.machine import describe_machine
+from leakworth.store import read_json, write_json
+
+ROOT = Path(__file__).resolve().parents[2]
+DATA = Path(os.environ.get("LEAKWORTH_DATA", "data")).resolve()
+random = np.random.default_rng(0)
+
+
+def audit(folder):
+    rows = 1_000_000
+    frame, y, order = (
+        pd.DataFrame(random.normal(size=(rows, 50))),
+        random.integers(2, size=rows),
+        random.permutation(rows),
+    )
+    roles = {"groups": random.integers(rows // 10, size=rows), "times": np.arange(rows)}
+
+    def work():
+        lw.audit_split(frame, y, order[rows // 5 :], order[: rows // 5], **roles)
+
+    ours, theirs = best_of(2, work, frame.duplicated)
+    memory = f"peak {1 + peak_bytes(work) / frame.to_numpy().nbytes:.1f} times the table, itself included"
+    yield row("`audit_split`, 1M x 50, all checks", ours, "`DataFrame.duplicated()` alone", theirs, memory)
+    frame[:1000].assign(y=y[:1000]).to_csv(folder / "small.csv", index=False)
+    yield row("`leakworth --help`", *best_of(3, command("--help")))
+    yield row("`leakworth audit`, 1,000 x 50", *best_of(3, command("audit", folder / "small.csv", "--target", "y")))
+    frame[:200_000].round(5).assign(y=y[:200_000]).to_csv(folder / "large.csv", index=False)
+    yield row("`leakworth audit`, 200,000 x 50", *best_of(1, command("audit", folder / "large.csv", "--target", "y")))
+    yield row("`leakworth split`, 200,000 x 50", *best_of(1, command("split", folder / "large.csv", "--target", "y")))
+    wide = random.normal(size=(1000, 10_000))
+    yield row(
+        "`audit_split`, 1,000 x 10,000",
+        *best_of(1, lambda: lw.audit_split(wide, y[:1000], range(800), range(800, 1000))),
+    )
+
+
+def measure(folder):
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import GroupKFold, StratifiedKFold, cross_val_score
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+    from threadpoolctl import threadpool_limits
+
+    from leakworth.loaders import load_function
+
+    har = load_function(f"{ROOT}/config/har.py:load")(next((DATA / "har").glob("*.zip")))
+    names = [("SITTING", "STANDING"), ("WALKING_UPSTAIRS", "WALKING_DOWNSTAIRS"), ("WALKING", "WALKING_UPSTAIRS")]
+    pairs = [har[har["activity"].isin(pair)] for pair in names]
+    pairs = [(pair.iloc[:, :561].to_numpy(), pair["activity"].to_numpy(), pair["subject"].to_numpy()) for pair in pairs]
+    model = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
+
+    def loop():
+        with threadpool_limits(1):  # several times faster here than the default
+            for X, y, groups in pairs:
+                for seed in range(3):
+                    cross_val_score(model, X, y, groups=groups, cv=GroupKFold(5), scoring="balanced_accuracy")
+                    cross_val_score(
+                        model, X, y, cv=StratifiedKFold(5, shuffle=True, random_state=seed), scoring="balanced_accuracy"
+                    )
+
+    ours, theirs = best_of(2, lambda: [lw.measure_inflation(model, *pair, design="kfold") for pair in pairs], loop)
+    yield row("`measure_inflation`, three HAR pairs", ours, "a serial `cross_val_score` loop", theirs)
+    yield row("`dose_response`", *best_of(2, lw.dose_response))
+    small, large = lw.make_grouped_classification(), lw.make_grouped_classification(1_000_000, 2, n_features=5)
+    yield row(
+        "`measure_inflation`, 200 seeds",
+        *best_of(1, lambda: lw.measure_inflation("linear", small.X, small.y, small.groups, seeds=200)),
+    )
+    yield row(
+        "`measure_inflation`, a million groups, one seed",
+        *best_of(1, lambda: lw.measure_inflation("linear", large.X, large.y, large.groups, seeds=1)),
+    )
+    text = pd.DataFrame(random.zipf(1.3, (50_000, 10)).astype(str)).radd("w").add_prefix("c")
+    labels, groups = random.integers(2, size=50_000), np.arange(50_000) // 5
+    yield row(
+        "`measure_inflation`, 50,000 x 10 text, one seed",
+        *best_of(1, lambda: lw.measure_inflation("linear", text, labels, groups, seeds=1)),
+    )
+
+
+def lookahead(folder):
+    import polars as pl
+
+    def in_polars(frame):
+        return frame.with_columns(mean=pl.col("x0").rolling_mean(20), lag=pl.col("x0").shift(1))
+
+    def in_pandas(frame):
+        return frame.assign(mean=frame["x0"].rolling(20).mean(), lag=frame["x0"].shift(1))
+
+    shapes = [
+        (1_000_000, 5, "Polars", "nullify", 20),
+        (10_000_000, 5, "Polars", "nullify", 20),
+        (500_000, 20, "pandas", "noise", 48),
+    ]
+    for rows, width, library, mode, published in shapes:
+        frame = (
+            pd.DataFrame(random.normal(size=(rows, width)))
+            .add_prefix("x")
+            .assign(ts=pd.date_range("2020", periods=rows, freq="s"))
+        )
+        size = frame.memory_usage().sum()
+        frame, build = (pl.from_pandas(frame), in_polars) if library == "Polars" else (frame, in_pandas)
+        audits = [lw.TemporalAudit(), lw.TemporalAudit(cuts=1), lw.TemporalAudit(mode, cuts=1)]
+        works = [lambda audit=audit, frame=frame, build=build: audit.check(frame, "ts", build) for audit in audits]
+        plain, whole, cut, altered = best_of(5, lambda frame=frame, build=build: build(frame), *works)
+        note = (
+            f"in plain calls: {whole / plain:.1f} for the audit, {cut / plain:.1f} for one cut and {altered / plain:.1f} "
+            f"for one in `{mode}`, against the {published} published for temporal-leaks' one cut"
+        )
+        note += f"; peak {1 + peak_bytes(works[0]) / size:.1f} times the frame" * (library == "pandas")
+        yield row(f"`TemporalAudit`, {rows:,} x {width}, {library}", whole, note=note)
+
+
+def decode(folder):
+    from PIL import Image
+
+    from leakworth.decode import decode_images
+    from leakworth.image_files import list_images
+
+    originals = [path.read_bytes() for path in (DATA / "ham10000/full-size").iterdir()]
+    with zipfile.ZipFile(folder / "images.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for number in range(600):
+            archive.writestr(f"{number}.jpg", originals[number % len(originals)])
+
+    def ours():
+        with ExitStack() as closing:
+            decode_images(list(list_images(folder / "images.zip", closing)), 64, folder / "cache.npy", os.cpu_count())
+
+    def theirs():
+        with zipfile.ZipFile(folder / "images.zip") as archive:
+            archive.extractall(folder / "unpacked")
+        images = (Image.open(path).convert("RGB") for path in (folder / "unpacked").iterdir())
+        np.save(io.BytesIO(), [image.resize((64, 64), Image.Resampling.BILINEAR) for image in images])
+
+    seconds, baseline = best_of(3, ours, theirs)
+    yield row("decoding 600 JPEGs of 600 x 450 from a zip", seconds, "unpack, then Pillow one at a time", baseline)
+
+
+def snakemake(folder, *arguments):
+    run = [sys.executable, "-m", "snakemake", "-s", ROOT / "Snakefile", *arguments]
+    return lambda: subprocess.run(run, cwd=folder, capture_output=True, check=True)
+
+
+def workflow(folder):
+    run = snakemake(folder, "-c4", "results/tables.md")
+    yield row("the default run, `snakemake -c4 results/tables.md`", *best_of(1, run))
+    yield row("the same with nothing to do", *best_of(2, run))
+
+
+def cnn(folder):
+    from plain_pytorch import fit
+
+    from leakworth.plan import Plan
+    from leakworth.samples import Samples
+
+    (folder / "data").symlink_to(DATA)
+    configs = ["--configfile", *(ROOT / f"config/ham10000{part}.yaml" for part in ("", "-local", "-holdout"))]
+    seeds, results = range(os.cpu_count()), folder / "results/ham10000"
+    snakemake(folder, "-call", "results/ham10000/images-64.npy", *configs)()
+    ours = snakemake(folder, "-call", *(f"results/ham10000/seed-{seed}/scores.json" for seed in seeds), *configs)
+    (seconds,) = best_of(1, ours)
+    fold = Plan.load(results / "seed-0/holdout/split.parquet").arms["correct"].folds[0]
+    images, labels = np.load(results / "images-64.npy"), Samples.load(results / "samples.parquet").truth
+    (baseline,) = best_of(1, lambda: fit(images, labels, *fold))
+    yield row(
+        "one `cnn` fit on HAM10000, through the workflow",
+        seconds / (2 * len(seeds)),
+        "plain PyTorch on all threads",
+        baseline,
+    )
+
+
+def duplicates(folder):
+    import resource
+
+    sys.path.insert(0, str(ROOT / "tests/matching"))
+    from scenes import write_set
+
+    for kind, count in (("shapes", 95_000),):
+        paths, planted = write_set(folder, kind, count, seed=5, copies=4995)
+        found = []
+        (seconds,) = best_of(1, lambda paths=paths, found=found: found.append(lw.find_image_duplicates(paths)))
+        pairs = set(zip(found[0]["a"], found[0]["b"], strict=True))
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+        note = f"{len(pairs & set(planted)):,} of {len(planted):,} planted copies, {len(pairs - set(planted)):,} false pairs; peak {peak:.1f} GB with its mapped files"
+        yield row(f"`find_image_duplicates`, {len(paths):,} generated images", seconds, note=note)
+
+
+PARTS = {part.__name__: part for part in (audit, measure, lookahead, decode, workflow, cnn, duplicates)}
+
+if __name__ == "__main__":
+    output, *chosen = sys.argv[1:]
+    for name in chosen or PARTS:
+        with tempfile.TemporaryDirectory() as scratch:
+            rows = list(PARTS[name](Path(scratch)))
+        known = read_json(Path(output))["parts"] if Path(output).exists() else {}
+        write_json(Path(output), {"machine": describe_machine(), "parts": known | {name: rows}})
