@@ -11,7 +11,7 @@ rule decode:
         "results/benchmarks/decode/{study}-{size}.tsv"
     conda:
         ENVIRONMENT
-    threads: workflow.cores or 1
+    threads: os.cpu_count()
     resources:
         mem_mb=need(2000, per_mb=0.2),
         runtime=need(10, per_mb=0.02),

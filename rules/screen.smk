@@ -14,7 +14,7 @@ rule match:
     priority: 1
     conda:
         ENVIRONMENT
-    threads: workflow.cores or 1
+    threads: os.cpu_count()
     resources:
         mem_mb=need(3000, per_mb=0.5),
         runtime=need(30, per_mb=0.2),

@@ -1,5 +1,6 @@
 """Render results as one Markdown page."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from leakworth.render.leakage import leakage_page
@@ -7,13 +8,12 @@ from leakworth.render.tables import calibration_page, tables_page
 from leakworth.stage import run_stage
 from leakworth.store import read_json
 
+PAGES: dict[str, Callable[..., str]] = {"tables": tables_page, "leakage": leakage_page, "calibration": calibration_page}
+
 
 def main(records: list[Path], doses: list[Path], page: str, output: Path) -> None:
     loaded = list(map(read_json, records))
-    if page == "tables":
-        text = tables_page(loaded, *map(read_json, doses))
-    else:
-        text = leakage_page(loaded) if page == "leakage" else calibration_page({"cells": loaded})
+    text = PAGES[page](loaded, *map(read_json, doses))
     output.write_text(text, encoding="utf-8")
 
 

@@ -64,6 +64,7 @@ def test_exact_matches_agree_with_tuples(rows):
         lambda X: X.astype(object),
         lambda X: pd.DataFrame(X, index=np.arange(180)[::-1] // 2).assign(row=np.arange(180) * 1.0, note="a"),
         lambda X: pd.DataFrame(X).assign(key=[f"k{row}" for row in range(180)]).convert_dtypes(),
+        lambda X: np.column_stack([X, np.random.default_rng(0).choice(10**9, 180)]),
         pl.DataFrame,
         lambda X: pl.DataFrame(X).lazy(),
         sparse.csc_matrix,

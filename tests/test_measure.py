@@ -226,6 +226,8 @@ def test_an_own_split_swaps_relatives_for_as_many_strangers():
         ({"y": np.where(DATA.groups == 0, 2, DATA.y)}, "One group holds all of class 2"),
         ({"y": np.isin(np.arange(180), [0, 50]), "metric": "roc_auc"}, "Only 2 groups hold class"),
         ({"split": np.where(np.arange(180) % 6, "train", "test")}, "paired design stands in"),
+        ({"y": DATA.groups == 0}, "has one class to train on"),
+        ({"split": DATA.groups % 3}, "no test row has a relative"),
         ({}, "With one seed"),
         ({"design": "holdout"}, "too few seeds"),
         ({"groups": DATA.groups % 5, "y": DATA.groups % 5 < 2, "metric": "roc_auc"}, "not defined"),
@@ -233,7 +235,7 @@ def test_an_own_split_swaps_relatives_for_as_many_strangers():
 )
 def test_a_hard_case_gets_an_answer_with_its_reason(options, note):
     result = measure(**options)
-    assert any(note in line for line in result.notes), result
+    assert any(note in line for each in result.leaks.values() for line in each.notes), result
     assert note in result.to_markdown()
     assert math.isnan(result.inflation) == (note == "not defined")
 
@@ -250,7 +252,6 @@ class Broken(LogisticRegression):
         ({"groups": np.zeros(180)}, "there are 1"),
         ({"groups": np.where(DATA.groups, DATA.groups, np.nan)}, "no value in 6 of 180 rows"),
         ({"groups": None}, "nothing to price"),
-        ({"y": DATA.groups == 0}, "every training row is False"),
         ({"model": Broken()}, "fold 0 of the arm 'correct', seed 0: RuntimeError: no luck"),
         ({"metric": "acuracy"}, "Did you mean 'accuracy'"),
         ({"metric": "r2"}, "does not suit"),

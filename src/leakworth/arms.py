@@ -6,13 +6,14 @@ import numpy as np
 
 from leakworth.dealers import Dealer, Forward, choose_dealer
 from leakworth.design import Design
-from leakworth.errors import InputError, listing
+from leakworth.errors import listing
 from leakworth.folds import Fold
 from leakworth.groups import linked
 from leakworth.plan import BY_ROW, CORRECT, UNTOUCHED, Arm, Inputs, Leak, Plan
 from leakworth.samples import Samples
 from leakworth.screen import Screen
 from leakworth.splits import some_of, unrelated
+from leakworth.tables.parts import part_pairs
 
 STEP_WORDS = {
     "target_encode": "target encoding",
@@ -98,40 +99,43 @@ def _add_inputs(plan: Plan, samples: Samples, screen: Screen, design: Design) ->
 
 
 def _add_own_split(plan: Plan, samples: Samples, units: np.ndarray) -> None:
-    parts = samples.table[samples.split].to_numpy()
-    held = "test" if (parts == "test").any() else "validation"
-    train, test = np.flatnonzero(parts == "train"), np.flatnonzero(parts == held)
-    if not len(train) or not len(test):
-        raise InputError(f"Column {samples.split!r} must name train rows, and test or validation rows, to be priced.")
-    plan.arms[UNTOUCHED] = Arm("your split as it is", [Fold(train, test)], Inputs(as_computed=True))
+    pairs = {name: Fold(*sides) for name, sides in part_pairs(samples.table[samples.split]).items()}
+    folds = [pairs["train vs test"]] if "train vs test" in pairs else list(pairs.values())
+    plan.arms[UNTOUCHED] = Arm("your split as it is", folds, Inputs(as_computed=True))
     cause = "keeping the test rows' relatives in the training rows of your split"
     leak = Leak(
         "own split", "split", cause, "Repair it with `leakworth split`.", "own split, leaky", "own split, repaired"
     )
 
-    strangers = unrelated(samples.safely_before(train, test), test, units)
-    relatives, strata = np.setdiff1d(train, strangers), samples.outcome.strata
-    room, wanted = (np.bincount(strata[rows], minlength=strata.max() + 1) for rows in (strangers, relatives))
-    if not len(relatives):
+    repaired = [Fold(unrelated(samples.safely_before(train, test), test, units), test) for train, test in folds]
+    random = np.random.default_rng([plan.seed, 1])
+    swapped = [
+        _swap(fold, kept.train, samples.outcome.strata, random) for fold, kept in zip(folds, repaired, strict=True)
+    ]
+    given, strangers = (sum(len(fold.train) for fold in each) for each in (folds, repaired))
+    staying = sum(len(np.setdiff1d(leaky.train, kept.train)) for leaky, kept in zip(swapped, repaired, strict=True))
+    if strangers == given:
         plan.leaks.append(
             replace(leak, arm=UNTOUCHED, against=UNTOUCHED, note="no test row has a relative in training")
         )
-    elif np.maximum(wanted - room, 0).sum() > TOLERATED_SHORTAGE * len(relatives):
-        note = f"only {len(strangers):,} of its {len(train):,} training rows are unrelated to its test rows"
+    elif staying < (1 - TOLERATED_SHORTAGE) * (given - strangers) or not all(len(fold.train) for fold in repaired):
+        share = f"only {strangers / given:.0%} of its training rows are unrelated to its test rows"
+        note = f"{share}, so the paired design stands in"
         stand_in = next(arm for arm in (BY_ROW, "shuffled", *(other.arm for other in plan.leaks)) if arm in plan.arms)
         cause = f"a split like yours ({plan.arms[stand_in].words})"
-        plan.leaks.append(
-            replace(leak, cause=cause, arm=stand_in, against=CORRECT, note=f"{note}, so the paired design stands in")
-        )
+        plan.leaks.append(replace(leak, cause=cause, arm=stand_in, against=CORRECT, note=note))
     else:
-        random, swapped = np.random.default_rng([plan.seed, 1]), []
-        for stratum, count in enumerate(np.minimum(room, wanted)):
-            swapped.append(some_of(relatives[strata[relatives] == stratum], count, random))
-            swapped.append(some_of(strangers[strata[strangers] == stratum], room[stratum] - count, random))
-        plan.arms[leak.against] = replace(
-            plan.arms[CORRECT], words="your split, less the relatives", folds=[Fold(strangers, test)]
-        )
-        _add(plan, leak, "your split, less as many unrelated rows", [Fold(np.sort(np.concatenate(swapped)), test)])
+        plan.arms[leak.against] = replace(plan.arms[CORRECT], words="your split, less the relatives", folds=repaired)
+        _add(plan, leak, "your split, less as many unrelated rows", swapped)
+
+
+def _swap(fold: Fold, strangers: np.ndarray, strata: np.ndarray, random: np.random.Generator) -> Fold:
+    """As many training rows of each stratum as the strangers have, with relatives wherever they fit."""
+    relatives, chosen = np.setdiff1d(fold.train, strangers), []
+    for stratum, room in enumerate(np.bincount(strata[strangers], minlength=strata.max() + 1)):
+        chosen.append(some_of(relatives[strata[relatives] == stratum], room, random))
+        chosen.append(some_of(strangers[strata[strangers] == stratum], room - len(chosen[-1]), random))
+    return Fold(np.sort(np.concatenate(chosen)), fold.test)
 
 
 def _add_recovered(plan: Plan, dealer: Dealer, rows: int) -> None:

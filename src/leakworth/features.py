@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from leakworth.errors import InputError
-from leakworth.tables.columns import holds_row_ids, is_named_like_an_id
+from leakworth.tables.columns import FEWEST_IDS, holds_row_ids, is_named_like_an_id
 
 MOST_DENSE_CELLS = 50_000_000
 GLANCE = 20_000  # rows that describe a column well enough
@@ -143,7 +143,20 @@ def as_features(table: Any) -> Features:
 def _counts_rows(values: np.ndarray) -> bool:
     head = values[:100]
     whole = np.isfinite(head).all() and (head == head.round()).all() and np.isfinite(values).all()
-    return bool(whole and (values == values.round()).all() and holds_row_ids(pd.Series(values.astype(np.int64))))
+    if not whole or not (values == values.round()).all() or np.abs(values).max() >= 2**63:
+        return False
+    column = pd.Series(values.astype(np.int64))
+    return holds_row_ids(column) or _are_drawn_ids(column)
+
+
+def _are_drawn_ids(column: pd.Series) -> bool:
+    """Long numbers that never repeat and are spread evenly, as no amount is."""
+    if len(column) < FEWEST_IDS or column.median() < 1e5 or not column.is_unique:
+        return False
+    return bool(
+        np.abs(np.sort(column - column.min()) / np.ptp(column) - np.linspace(0, 1, len(column))).max()
+        < 2 / len(column) ** 0.5
+    )
 
 
 def _encode(column: pd.Series) -> tuple[np.ndarray, pd.Series | None]:

@@ -74,7 +74,7 @@ def cohort_interval(estimates: np.ndarray, influences: np.ndarray, blocks: Block
     typical_lasting = max(np.average((squares - noises) / per_row, weights=heft), 0) * per_row.sum()
     typical = typical_lasting + np.mean(noises / per_row * blocks.sizes) * (per_row / blocks.sizes).sum()
     between_blocks = TRAINING_EFFECT * max(direct, (direct + typical) / 2) + LASTING_EFFECT * typical_lasting
-    # Chance that moves all of a fit's predictions together shows only in the seeds, once they differ well past the noise.
+    # Chance that moves all of a fit's predictions together shows only as seeds that differ well past the noise.
     between_fits = max(estimates.var(ddof=1) / seeds - 2 * noise, 0) if seeds > 1 else 0
 
     total = between_blocks + between_fits

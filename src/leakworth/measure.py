@@ -122,7 +122,7 @@ class Study:
         return self.experiment.folds()
 
     def score(self, predictions: pd.DataFrame, leak: str | None = None) -> InflationResult:
-        """The result for the test lines of `folds`, with a column `predicted` and optionally one `p(CLASS)` per class."""
+        """The result for the test lines of `folds`, with a column `predicted` and perhaps a `p(CLASS)` per class."""
         return self._result(self.experiment.score(predictions), leak)
 
     def _result(self, record: Record, leak: str | None) -> InflationResult:

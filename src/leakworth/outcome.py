@@ -10,6 +10,7 @@ from leakworth.corpus import describe_corpus
 from leakworth.errors import listing
 from leakworth.findings import Finding, Report
 from leakworth.lookahead.report import AuditReport
+from leakworth.plan import CORRECT
 from leakworth.provenance import describe_fits, describe_software
 from leakworth.samples import Samples
 from leakworth.store import FORMAT, Record
@@ -70,9 +71,10 @@ def _cautions(samples: Samples, comparer: Comparer) -> list[str]:
         if lone := [name for name, count in zip(samples.classes, holders, strict=True) if count == 1]:
             cautions.append(f"One group holds all of class {listing(lone)}, so the correct arm cannot learn it.")
         elif holders.min() < 5:
-            cautions.append(
-                f"Only {holders.min()} groups hold class {samples.classes[holders.argmin()]}, which is too few for a sure interval."
-            )
+            rarest = samples.classes[holders.argmin()]
+            cautions.append(f"Only {holders.min()} groups hold class {rarest}, which is too few for a sure interval.")
+        if any(np.ptp(samples.truth[fold.train]) == 0 for fold in comparer.plans[0].arms[CORRECT].folds):
+            cautions.append("A fold of the correct arm has one class to train on, so it predicts that class.")
     if len(comparer.plans) == 1 and comparer.design != "holdout":
         cautions.append(
             "With one seed, the interval cannot see chance that moves a whole fit. That matters for networks."

@@ -32,8 +32,10 @@ class Predictions:
         rows, folds, predicted = (
             np.concatenate([getattr(part, name) for part in parts]) for name in ("rows", "folds", "predicted")
         )
-        scores = None if parts[0].scores is None else np.concatenate([part.scores for part in parts])
-        return cls(rows, folds, predicted, scores, parts[0].kind)[np.argsort(rows, kind="stable")]
+        scores = [part.scores for part in parts if part.scores is not None]
+        kind = next((part.kind for part in parts if part.kind), PROBABILITY)  # a constant fold fits either kind
+        joined = cls(rows, folds, predicted, np.concatenate(scores) if len(scores) == len(parts) else None, kind)
+        return joined[np.argsort(rows, kind="stable")]
 
 
 def to_frame(arms: dict[str, Predictions], samples: Samples, model: str, seed: int) -> pd.DataFrame:

@@ -18,7 +18,7 @@ from leakworth.tables.columns import (
     plain_spelling,
 )
 from leakworth.tables.labels import read_labels
-from leakworth.tables.parts import name_parts
+from leakworth.tables.parts import find_split_column, name_parts
 from leakworth.tables.read import typed
 from leakworth.tables.times import ROW_ORDER, order_by, parse_span
 from leakworth.target import Target, Task, as_target
@@ -36,6 +36,8 @@ def prepare_samples(
         return [name if name in columns else find_column(name, columns) for name in names if name is not None]
 
     (target,), split, images = named(roles.target), named(roles.split), named(image)
+    if not split and (found := find_split_column(cells)) not in named(target, *roles.exclude, *roles.features):
+        split = named(found)
     groups = named(*(group.column for group in roles.group))
     times = named(*(name for name in roles.time if name != ROW_ORDER))
     reserved = _reserve(
@@ -131,8 +133,8 @@ def _complete_rows(table: pd.DataFrame, shown: dict[str, str], drop: bool) -> pd
         rows = table.index[table[name].isna()]
         if len(rows) and (not drop or len(rows) == len(table)):
             raise InputError(
-                f"column {shown.get(name, name)!r} has no value in {len(rows):,} of {len(table):,} rows (row {listing(rows)}). "
-                "Fill them in, or set `incomplete_rows: drop` to leave those rows out."
+                f"column {shown.get(name, name)!r} has no value in {len(rows):,} of {len(table):,} rows "
+                f"(row {listing(rows)}). Fill them in, or set `incomplete_rows: drop` to leave those rows out."
             )
         table = table.drop(rows)
     return table
@@ -145,7 +147,7 @@ def _checked_target(column: pd.Series, task: Task) -> Target:
     if len(outcome.classes or []) > min(MAX_CLASSES, len(column) / 2):
         raise InputError(
             f"the target {column.name!r} has {column.nunique():,} different values in {len(column):,} rows, so it "
-            f"does not look like classes. A study takes up to {MAX_CLASSES:,}; for a quantity, set the task to regression."
+            f"does not look like classes. A study takes up to {MAX_CLASSES:,} of them; or set the task to regression."
         )
     return outcome
 

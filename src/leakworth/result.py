@@ -102,7 +102,12 @@ class InflationResult(StudyResult):
     @property
     def notes(self) -> list[str]:
         reading = [words.reading(self._gain)] if self._gain["interval"] is None else []
-        return [*filter(None, [self._leak["note"]]), *reading, *self.record["cautions"], *self.record["left_open"]]
+        withheld = self.record["corpus"]["withheld"]
+        guessed = [
+            f"{name} was withheld: it {why}." for name, why in withheld.items() if why.startswith(("looks", "holds"))
+        ]
+        study = [*self.record["cautions"], *self.record["left_open"], *guessed]
+        return [*filter(None, [self._leak["note"]]), *reading, *study]
 
     @property
     def leaks(self) -> dict[str, "InflationResult"]:

@@ -34,7 +34,7 @@ def deal_groups(
     if count < folds:
         raise InputError(
             f"{folds} folds need at least {folds} separate groups, and there are {count}. "
-            "Check the group column, or ask for fewer folds."
+            "Groups that share a copy count as one. Check the group column, or ask for fewer folds."
         )
     class_sizes = np.bincount(labels)
     # Units that weigh most in some class go first, so that light ones can even the folds out. The

@@ -25,6 +25,8 @@ def function_fingerprint(reference: str) -> str:
     folder, module = locate(reference)
     for root in (folder, *map(Path, sys.path)):
         if files := list(_files_of(module, root)):
+            if "site-packages" in root.parts:  # an installed library is too large to follow, and is not edited
+                return path_digest(files[0])
             return _fingerprint(files, root, "" if root == folder else module.partition(".")[0])
     return "missing"
 

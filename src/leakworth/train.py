@@ -36,11 +36,11 @@ def make_learner(model: Model, materials: Materials) -> BaseLearner:
 
 def fit_fold(learner: BaseLearner, fit: Fit) -> Predictions:
     fold, samples = fit.arm.folds[fit.fold], learner.samples
+    folds = np.full(len(fold.test), fit.fold)
+    if samples.classes and np.ptp(labels := samples.truth[fold.train]) == 0:  # any model would answer this one class
+        predicted = np.full(len(fold.test), labels[0])
+        return Predictions(fold.test, folds, predicted, np.eye(len(samples.classes))[predicted], kind="")
     try:
-        if samples.classes and np.ptp(labels := samples.truth[fold.train]) == 0:
-            raise ValueError(
-                f"every training row is {samples.classes[labels[0]]!r}; the other classes need more groups"
-            )
         predicted, scores, kind = learner.fit_predict(fold, fit.arm.inputs, fit.model_seed)
         if not np.isfinite(predicted).all() or (scores is not None and not np.isfinite(scores).all()):
             raise ValueError("its predictions are not finite")
@@ -51,7 +51,7 @@ def fit_fold(learner: BaseLearner, fit: Fit) -> Predictions:
         raise InputError(
             f"{learner.model.label} could not be fitted on {place}: {type(error).__name__}: {error}"
         ) from error
-    return Predictions(fold.test, np.full(len(fold.test), fit.fold), predicted, scores, kind)
+    return Predictions(fold.test, folds, predicted, scores, kind)
 
 
 def train(

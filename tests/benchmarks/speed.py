@@ -10,6 +10,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 import zipfile
 from contextlib import ExitStack
 from pathlib import Path
@@ -70,8 +71,8 @@ def measure(folder):
     pairs = [(pair.iloc[:, :561].to_numpy(), pair["activity"].to_numpy(), pair["subject"].to_numpy()) for pair in pairs]
     model = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
 
-    def loop():
-        with threadpool_limits(1):  # several times faster here than the default
+    def loop(threads=1):
+        with threadpool_limits(threads):
             for X, y, groups in pairs:
                 for seed in range(3):
                     cross_val_score(model, X, y, groups=groups, cv=GroupKFold(5), scoring="balanced_accuracy")
@@ -80,7 +81,10 @@ def measure(folder):
                     )
 
     ours, theirs = best_of(2, lambda: [lw.measure_inflation(model, *pair, design="kfold") for pair in pairs], loop)
-    yield row("`measure_inflation`, three HAR pairs", ours, "a serial `cross_val_score` loop", theirs)
+    yield row(
+        "`measure_inflation`, three HAR pairs", ours, "a serial `cross_val_score` loop", *best_of(1, lambda: loop(None))
+    )
+    yield row("the same", ours, "that loop with BLAS held to one thread", theirs)
     yield row("`dose_response`", *best_of(2, lw.dose_response))
     small, large = lw.make_grouped_classification(), lw.make_grouped_classification(1_000_000, 2, n_features=5)
     yield row(
@@ -125,8 +129,8 @@ def lookahead(folder):
         works = [lambda audit=audit, frame=frame, build=build: audit.check(frame, "ts", build) for audit in audits]
         plain, whole, cut, altered = best_of(5, lambda frame=frame, build=build: build(frame), *works)
         note = (
-            f"in plain calls: {whole / plain:.1f} for the audit, {cut / plain:.1f} for one cut and {altered / plain:.1f} "
-            f"for one in `{mode}`, against the {published} published for temporal-leaks' one cut"
+            f"in plain calls: {whole / plain:.1f} for the audit, {cut / plain:.1f} for one cut and "
+            f"{altered / plain:.1f} for one in `{mode}`, against the {published} published for temporal-leaks' one cut"
         )
         note += f"; peak {1 + peak_bytes(works[0]) / size:.1f} times the frame" * (library == "pandas")
         yield row(f"`TemporalAudit`, {rows:,} x {width}, {library}", whole, note=note)
@@ -197,14 +201,16 @@ def duplicates(folder):
     sys.path.insert(0, str(ROOT / "tests/matching"))
     from scenes import write_set
 
-    for kind, count in (("shapes", 95_000),):
-        paths, planted = write_set(folder, kind, count, seed=5, copies=4995)
-        found = []
-        (seconds,) = best_of(1, lambda paths=paths, found=found: found.append(lw.find_image_duplicates(paths)))
-        pairs = set(zip(found[0]["a"], found[0]["b"], strict=True))
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-        note = f"{len(pairs & set(planted)):,} of {len(planted):,} planted copies, {len(pairs - set(planted)):,} false pairs; peak {peak:.1f} GB with its mapped files"
-        yield row(f"`find_image_duplicates`, {len(paths):,} generated images", seconds, note=note)
+    paths, planted = write_set(folder, "shapes", 95_000, seed=5, copies=4995, ending="jpg")
+    started = time.process_time()
+    found = lw.find_image_duplicates(paths)
+    seconds, pairs = time.process_time() - started, set(zip(found["a"], found["b"], strict=True))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    note = (
+        f"{len(pairs & set(planted)):,} of {len(planted):,} planted copies and "
+        f"{len(pairs - set(planted)):,} false pairs; peak {peak:.1f} GB with its mapped files"
+    )
+    yield row(f"`find_image_duplicates`, {len(paths):,} generated images (CPU time, all threads)", seconds, note=note)
 
 
 PARTS = {part.__name__: part for part in (audit, measure, lookahead, decode, workflow, cnn, duplicates)}

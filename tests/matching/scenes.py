@@ -88,13 +88,13 @@ def overlaid(image, overlay):
 OVERLAYS = ["watermark", "caption", "ruler", "border", "vignette"]
 
 
-def write_set(folder, kind, count, seed=0, copies=None):
+def write_set(folder, kind, count, seed=0, copies=None, ending="png"):
     """The files, and the change behind each planted pair. A quarter of the images carry an overlay."""
     random, (make, changes), paths, planted = np.random.default_rng(seed), KINDS[kind], [], {}
 
     def save(image):
-        paths.append(folder / f"{len(paths)}.png")
-        image.save(paths[-1], compress_level=0)
+        paths.append(folder / f"{len(paths)}.{ending}")
+        image.save(paths[-1], compress_level=0, quality=90)
         return len(paths) - 1
 
     for at in range(count):

@@ -1,4 +1,5 @@
 import hashlib
+import subprocess
 
 import pytest
 
@@ -57,6 +58,9 @@ def test_overlap_in_the_correct_arm_stops_the_run_before_training(project):
     assert not list(project.folder.rglob("predictions*"))
 
 
-def test_the_dag_of_the_real_study_needs_no_download(project, root):
-    assert project.run("--dag", configs=[root / "config/ham10000.yaml"]).count('label = "fit') == 15
+def test_the_dag_of_the_real_study_needs_no_download_and_no_cores(project, root):
+    command = [part for part in project.command("--dag", configs=[root / "config/ham10000.yaml"]) if part != "-c2"]
+    assert (
+        subprocess.run(command, cwd=project.folder, capture_output=True, text=True).stdout.count('label = "fit') == 15
+    )
     assert not (project.folder / "resources").exists()

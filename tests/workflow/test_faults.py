@@ -114,7 +114,8 @@ def huge_table(folder):
 @pytest.mark.parametrize("make", [bomb_image, bomb_archive, huge_table])
 def test_a_bomb_is_refused_in_little_memory(tmp_path, make):
     code = (
-        "import resource, sys; from leakworth.cli import main; resource.setrlimit(resource.RLIMIT_DATA, (2**31, 2**31));"
+        "import resource, sys; from leakworth.cli import main;"
+        "resource.setrlimit(resource.RLIMIT_DATA, (2**31, 2**31));"
         "print(main(sys.argv[1:]), open('/proc/self/status').read().partition('VmHWM:')[2].split()[0])"
     )
     done = subprocess.run([sys.executable, "-c", code, *make(tmp_path)], capture_output=True, text=True)

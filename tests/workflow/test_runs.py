@@ -110,7 +110,7 @@ def test_the_published_ham10000_figures_come_out_exactly(project, root, real_dat
     assert "| 8,012 | 2,003 | 38.3% (36.5 to 40.0) | 785 of 2,003 |" in page
     assert "| 8,011 | 2,004 | 0.0% (0.0 to 0.0) | 0 of 2,032 |" in page
     recorded = json.loads((root / "resources/recorded/ham10000-leakage.json").read_text())
-    assert json.loads(project.read("ham10000/leakage.json")) == recorded
+    assert json.loads(project.read("ham10000/leakage.json")) == recorded["records"][0]
 
 
 def test_the_published_har_figures_come_out_to_three_decimals(project, root, real_data):
@@ -161,7 +161,8 @@ def test_a_folder_of_images_with_a_sweep_frozen_features_and_an_own_network(proj
             (project.folder / "photos" / kind / f"{name}.jpg").write_bytes(archive.read(f"photos/{name}.jpg"))
     (project.folder / "weights").mkdir()
     save_file(torchvision.models.resnet18().state_dict(), project.folder / "weights/model.safetensors")
-    factory = "from torch import nn\ndef build(shape, outputs):\n    return nn.Sequential(nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(shape[0], outputs))"
+    layers = "nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(shape[0], outputs)"
+    factory = f"from torch import nn\ndef build(shape, outputs):\n    return nn.Sequential({layers})"
     (project.folder / "mine.py").write_text(factory)
     models = [
         {"model": "nearest", "weights": "weights", "sweep": {"n_neighbors": [1, 9]}, "params": {"n_neighbors": 1}},

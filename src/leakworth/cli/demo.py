@@ -2,14 +2,24 @@
 
 from argparse import Namespace
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
+from leakworth.cli.outputs import require_new
+from leakworth.examples import EXAMPLES, example_bytes
 from leakworth.planted import LEAKS, clean_case
 from leakworth.render.audit import headline
 
 
 def run(options: Namespace) -> int:
+    if options.files:
+        for name in EXAMPLES:
+            require_new(Path(name), is_table=False)
+        for name in EXAMPLES:
+            Path(name).write_bytes(example_bytes(name))
+        print(f"Wrote {', '.join(EXAMPLES)}.")
+        return 0
     clean = clean_case(np.random.default_rng(1), rich=True)
     print(f"Every table here is generated.\n\nA clean table\n  {headline(clean.audit())}")
     cases = {"rows on both sides": ("split", replace(clean, test=np.append(clean.test, clean.train[:3])))}

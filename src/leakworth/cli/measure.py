@@ -17,7 +17,6 @@ from leakworth.result import StudyResult
 from leakworth.roles import Roles
 from leakworth.settings import explain
 from leakworth.tables.cells import read_cells
-from leakworth.tables.parts import find_split_column
 from leakworth.tables.read import read_table, reading
 from leakworth.tables.write import write_table
 
@@ -46,8 +45,8 @@ def run(options: Namespace) -> int:
     if options.export_folds:
         write_table(experiment.folds(), options.export_folds)
         print(
-            f"Wrote {options.export_folds}. For each seed, arm and fold, fit on its train rows without the columns under "
-            "withhold.\nGive the test lines a column predicted, and hand them back with the same flags and --predictions."
+            f"Wrote {options.export_folds}. Fit on each fold's train rows, without the columns under withhold.\n"
+            "Give the test lines a column predicted, and hand them back with the same flags and --predictions."
         )
         return 0
     if options.predictions:
@@ -74,7 +73,6 @@ def _roles(options: Namespace, cells: pd.DataFrame) -> Roles:
     groups = [
         {"column": name, "pattern": None if at else options.group_pattern} for at, name in enumerate(lists["group"])
     ]
-    single = {role: getattr(options, role) for role in ("target", "task", "positive", "embargo", "entity")}
+    single = {role: getattr(options, role) for role in ("target", "task", "positive", "embargo", "entity", "split")}
     incomplete = "drop" if options.drop_incomplete else "refuse"
-    split = options.split or find_split_column(cells)
-    return Roles.model_validate(lists | single | {"group": groups, "split": split, "incomplete_rows": incomplete})
+    return Roles.model_validate(lists | single | {"group": groups, "incomplete_rows": incomplete})

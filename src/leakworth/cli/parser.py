@@ -24,6 +24,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 def _demo(command: argparse.ArgumentParser) -> None:
     """Plant each kind of leak in generated data, and show the check that finds it."""
+    command.add_argument("--files", action="store_true", help="write the example files into this folder instead")
 
 
 def _audit(command: argparse.ArgumentParser) -> None:

@@ -112,10 +112,21 @@ def column_of(frame: Any, name: Any) -> pd.Series | None:
 
 def starts_alike(one: Any, other: Any, rows: int) -> bool:
     """Whether `one` is exactly the first rows of `other`."""
+    if len(one) != rows or type(one) is not type(other):
+        return False
+    if is_polars(other):
+        return one.equals(other.head(rows))
+    other = other.iloc[:rows]
+    if one.size < COPIED_CELLS or not one.columns.equals(other.columns):
+        return one.equals(other)
+    pairs = ((a, b) for (_, a), (_, b) in zip(one.items(), other.items(), strict=True))
+    return one.index.equals(other.index) and all(_are_one_array(a, b) or a.equals(b) for a, b in pairs)
+
+
+def _are_one_array(one: pd.Series, other: pd.Series) -> bool:
+    """A column that was only handed on is the same memory in both outputs."""
     return (
-        len(one) == rows
-        and type(one) is type(other)
-        and one.equals(other.head(rows) if is_polars(other) else other.iloc[:rows])
+        isinstance(one.dtype, np.dtype) and one.to_numpy().__array_interface__ == other.to_numpy().__array_interface__
     )
 
 

@@ -78,8 +78,8 @@ class AuditReport:
     def headline(self) -> str:
         if self.passed:
             return f"PASSED: no look-ahead in {len(self.clean_columns):,} columns"
-        total = len(self.breached_columns) + len(self.clean_columns)
-        return f"FAILED: look-ahead in {len(self.breached_columns):,} of {total:,} columns (score {self.leakage_score:.2g})"
+        leaking, clean = len(self.breached_columns), len(self.clean_columns)
+        return f"FAILED: look-ahead in {leaking:,} of {leaking + clean:,} columns (score {self.leakage_score:.2g})"
 
     def to_findings(self) -> list[Finding]:
         return [leak.to_finding() for leak in self.breached_columns]

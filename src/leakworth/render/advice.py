@@ -27,7 +27,8 @@ def belief(study: Record) -> str:
         for name, model in study["models"].items()
     ]
     hedge = ", at most" if study["left_open"] else ""
-    return f"{words.sentence_case(metric['words'])} {listing(scores, 6)}{hedge}: the correct arm, split {study['arms']['correct']}."
+    arm = f"the correct arm, split {study['arms']['correct']}"
+    return f"{words.sentence_case(metric['words'])} {listing(scores, 6)}{hedge}: {arm}."
 
 
 def actions(study: Record) -> list[str]:
@@ -45,7 +46,8 @@ def methods(study: Record) -> str:
     prices = "; ".join(words.price(study, leak, most_models=99) for leak in words.ranked(study))
     return (
         f"We measured data leakage with {version}, under its {study['design']} design. "
-        f"Our models ({listing(study['models'], 20)}) predicted {study['corpus']['target']} for {study['corpus']['rows']:,} rows, split {study['arms']['correct']}, "
+        f"Our models ({listing(study['models'], 20)}) predicted {study['corpus']['target']} "
+        f"for {study['corpus']['rows']:,} rows, split {study['arms']['correct']}, "
         f"with {folds} {'fold' if folds == 1 else 'folds'} at each of {len(study['seeds'])} "
         f"{'seed' if len(study['seeds']) == 1 else 'seeds'}. "
         + (

@@ -1,32 +1,48 @@
-"""Fill the docs' figure placeholders from recorded results.
+"""Fill the docs' figure placeholders from recorded results, and write the config's schema.
 
-Run `python -m leakworth.render.docs` in a checkout after changing a file in resources/recorded.
+In a checkout: `python -m leakworth.render.docs`, or, to record some results first,
+`python -m leakworth.render.docs NAME results/STUDY/scores.json ...`.
 """
 
 import re
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from leakworth.render import leakage, tables
-from leakworth.render.markdown import document
-from leakworth.store import Record, read_json
+from leakworth.render import grids, leakage, summaries, tables
+from leakworth.render.grids import Grid
+from leakworth.render.markdown import table
+from leakworth.store import Record, read_json, write_json
 
 PLACEHOLDER = re.compile(r"(<!-- figures: (?P<name>[\w-]+) -->\n).*?(<!-- end figures -->)", re.DOTALL)
+RECORDED = Path("resources/recorded")
+
+Renderer = Callable[[Record], Grid | str]
 
 
-def _results(study: Record) -> str:
-    return document(tables.splits(study), tables.scores(study), tables.inflation(study))
+def _first(render: Renderer) -> Renderer:
+    return lambda recorded: render(recorded["records"][0])
 
 
 # Each placeholder's recorded file, and the function that renders it.
-FIGURES: dict[str, tuple[str, Callable[[Record], str]]] = {
-    "ham10000-verdict": ("ham10000-paired", tables.verdict),
-    "ham10000-corpus": ("ham10000-leakage", leakage.corpus),
-    "ham10000-leakage": ("ham10000-leakage", leakage.holdouts),
-    "ham10000-paired": ("ham10000-paired", _results),
-    "ham10000-holdout": ("ham10000-holdout", _results),
-    "ham10000-recall": ("ham10000-paired", tables.recall),
-    "ham10000-provenance": ("ham10000-paired", tables.provenance),
+FIGURES: dict[str, tuple[str, Renderer]] = {
+    "headlines": ("ham10000-paired", _first(summaries.headlines)),
+    "ham10000-corpus": ("ham10000-leakage", _first(grids.corpus)),
+    "ham10000-leakage": ("ham10000-leakage", _first(leakage.holdouts)),
+    "ham10000-paired": ("ham10000-paired", _first(tables.results)),
+    "ham10000-recall": ("ham10000-paired", _first(grids.recall)),
+    "ham10000-matches": ("ham10000-paired", _first(grids.matches)),
+    "ham10000-provenance": ("ham10000-paired", _first(tables.provenance)),
+    "ham10000-holdout": ("ham10000-holdout", _first(tables.results)),
+    "capacity-sweeps": ("ham10000-capacity", _first(grids.sweeps)),
+    "capacity-models": ("ham10000-capacity", summaries.prices),
+    "har": ("har", summaries.steadiness),
+    "real-tables": ("real-tables", summaries.prices),
+    "real-credits": ("real-tables", summaries.credits),
+    "calibration": ("calibration", lambda recorded: grids.calibration(recorded["records"])),
+    "false-alarms": ("detection", summaries.false_alarms),
+    "detection": ("detection", summaries.detection),
+    "speed": ("speed", summaries.speed),
 }
 
 
@@ -41,15 +57,27 @@ def render_docs(root: Path) -> dict[Path, str]:
 
     def fill(match: re.Match[str]) -> str:
         recorded, render = FIGURES[match["name"]]
-        return f"{match[1]}{render(read_json(root / 'resources' / 'recorded' / f'{recorded}.json'))}\n{match[3]}"
+        figures = render(read_json(root / RECORDED / f"{recorded}.json"))
+        text = table(figures) if isinstance(figures, Grid) else figures.replace("### ", "#### ")
+        return f"{match[1]}{text}\n{match[3]}"
 
     return {path: PLACEHOLDER.sub(fill, text) for path, text in pages.items()}
 
 
+def _figures_only(record: Record) -> Record:
+    """Without the rows, names and pictures that belong to the data's owners."""
+    matches = record.get("matches") and {key: record["matches"][key] for key in ("pairs", "groups", "ids")}
+    return record | {"report": None, "lookahead": None, "matches": matches} if "report" in record else record
+
+
 if __name__ == "__main__":
     from leakworth.config import Config
-    from leakworth.store import write_json
 
+    if sys.argv[1:]:
+        write_json(
+            RECORDED / f"{sys.argv[1]}.json",
+            {"records": [_figures_only(read_json(Path(file))) for file in sys.argv[2:]]},
+        )
+    write_json(Path("config/schema.json"), Config.model_json_schema())
     for page, content in render_docs(Path()).items():
         page.write_text(content, encoding="utf-8")
-    write_json(Path("config/schema.json"), Config.model_json_schema())

@@ -241,7 +241,7 @@ def dose_response(doses: Record) -> Grid:
     return Grid(["group signature", "correct", "leaky", "inflation, points", "95% interval", "SD ratio"], rows)
 
 
-def calibration(record: Record) -> Grid:
+def calibration(cells: list[Record]) -> Grid:
     rows = [
         [
             cell["name"],
@@ -252,7 +252,7 @@ def calibration(record: Record) -> Grid:
             f"{cell['width']:.2f}",
             f"{cell['excludes_zero']:.1%}" if cell["is_clean"] else "",
         ]
-        for cell in record["cells"]
+        for cell in cells
     ]
     return Grid(
         ["cohorts like", "model", "cohorts", "mean inflation", "coverage", "width over need", "false alarms"], rows

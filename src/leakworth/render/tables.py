@@ -61,5 +61,5 @@ def provenance(study: Record) -> str:
     )
 
 
-def calibration_page(record: Record) -> str:
-    return document("# Calibration of the 95% interval", table(grids.calibration(record))) + "\n"
+def calibration_page(cells: list[Record]) -> str:
+    return document("# Calibration of the 95% interval", table(grids.calibration(cells))) + "\n"

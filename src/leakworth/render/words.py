@@ -10,7 +10,7 @@ from leakworth.store import Record
 UNDEFINED = "not defined"
 FLOORS = {"commonest": "always the commonest class", "proportional": "guess in proportion", "mean": "always the mean"}
 DESIGNS = {
-    "paired": "Both arms of a leak predict the same rows. The interval covers the sampling of the cohort and the seeds.",
+    "paired": "A leak's two arms predict the same rows. The interval covers the sampling of the cohort and the seeds.",
     "holdout": (
         "The arms do not share test rows, so part of the difference is the test sets. The interval is "
         "Student's t over seeds, and does not cover the sampling of groups. No copies or columns are searched for."
