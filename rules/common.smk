@@ -5,11 +5,14 @@ import os
 import re
 import shutil
 import sys
+import time
 from pathlib import Path
 
 ROOT = Path(workflow.basedir)
 ENVIRONMENT = ROOT / "envs" / "leakworth.yaml"
 FAILED = Path(".snakemake", "leakworth", "failures").absolute()
+PAGES = ["results/report.html", "results/tables.md", "results/leakage.md", "results/calibration.md"]
+STARTED = time.time()
 DIGESTS = Path(".snakemake", "leakworth", "digests")
 
 # In a checkout the rules, the scripts and the library must be of one version, whatever pip installed.
@@ -72,6 +75,12 @@ wildcard_constraints:
 onstart:
     shutil.rmtree(FAILED, ignore_errors=True)
     FAILED.mkdir(parents=True)
+
+
+onsuccess:
+    pages = [page for page in map(Path, PAGES) if page.exists() and page.stat().st_mtime > STARTED]
+    if pages:
+        print(f"\nWrote {', '.join(map(str, pages))}.\n", file=sys.stderr)
 
 
 onerror:

@@ -286,6 +286,14 @@ def test_categories_and_gaps_reach_any_estimator():
     assert measure(own, X).correct_score == measure(LinearSVC(), X).correct_score > 0.7
 
 
+def test_a_column_named_like_another_leak_keeps_its_own_price():
+    frame = pd.DataFrame(DATA.X).rename(columns={0: "scale"})
+    assert set(measure(X=frame, groups=None, suspect="scale", preprocess="scale").leaks) == {
+        "scale (column)",
+        "scale (preprocessing)",
+    }
+
+
 def test_results_do_not_depend_on_the_number_of_jobs():
     assert measure("forest", n_jobs=1).interval == measure("forest", n_jobs=2).interval
 

@@ -41,6 +41,10 @@ def plan_arms(samples: Samples, screen: Screen, design: Design, seed: int) -> Pl
         _add_own_split(plan, samples, units)
     if screen.recovered is not None and design.design == "paired":
         _add_recovered(plan, choose_dealer(samples, screen.recovered, design, seed), len(samples))
+    names = [leak.name for leak in plan.leaks]  # a column may be called "time" or "scale"
+    plan.leaks = [
+        replace(leak, name=f"{leak.name} ({leak.kind})") if names.count(leak.name) > 1 else leak for leak in plan.leaks
+    ]
     return plan
 
 

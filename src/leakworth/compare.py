@@ -39,7 +39,7 @@ class Comparer:
             arm: {metric.name: np.array([self._score(metric, seed[arm]) for seed in seeds]) for metric in self.metrics}
             for arm in arms
         }
-        spreads = {arm: {name: _sd(np.concatenate(values)) for name, values in by.items()} for arm, by in folds.items()}
+        spreads = {arm: {name: _fold_sd(values) for name, values in by.items()} for arm, by in folds.items()}
         inflation = {}
         for leak in self.plans[0].leaks:
             if leak.arm in arms and leak.against in arms:
@@ -153,8 +153,9 @@ def _known(values: np.ndarray) -> np.ndarray:
     return values[~np.isnan(values)] if (~np.isnan(values)).any() else np.array([np.nan])
 
 
-def _sd(values: np.ndarray) -> float:
-    return _known(values).std(ddof=1) if len(_known(values)) > 1 else np.nan
+def _fold_sd(by_seed: list[np.ndarray]) -> float:
+    known = _known(np.concatenate(by_seed))
+    return known.std(ddof=1) if len(by_seed[0]) > 1 and len(known) > 1 else np.nan
 
 
 def plain(value: Any) -> Any:

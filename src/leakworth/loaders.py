@@ -1,6 +1,7 @@
 """Functions that a config names, as `package.module:function` or `file.py:function`."""
 
 import importlib
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -18,10 +19,12 @@ def locate(reference: str) -> tuple[Path, str]:
 
 
 def load_function(reference: str) -> Callable[..., Any]:
+    if not re.match(REFERENCE, reference):
+        raise InputError(f"{reference!r} does not name a function. Write it as file.py:function.")
     folder, module = locate(reference)
     if str(folder.resolve()) not in sys.path:
         sys.path.insert(0, str(folder.resolve()))
     try:
         return getattr(importlib.import_module(module), reference.rpartition(":")[2])
-    except (ImportError, AttributeError, SyntaxError) as error:
-        raise InputError(f"Could not load {reference}: {error}.") from None
+    except Exception as error:  # importing runs the user's own code
+        raise InputError(f"Could not load {reference}: {type(error).__name__}: {error}.") from None

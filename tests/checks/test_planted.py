@@ -81,6 +81,11 @@ def test_min_max_with_every_extreme_in_training_cannot_be_told():
     assert "cannot tell" in finding.summary
 
 
+def test_a_flag_for_one_of_several_classes_gives_it_away():
+    X, y = datasets.load_wine(return_X_y=True)
+    assert [finding.columns for finding in audit(np.column_stack([X, y == 2]), y).failures] == [["13"]]
+
+
 def test_a_product_of_columns_and_a_partial_copy_give_the_target_away():
     X = np.random.default_rng(0).lognormal(size=(500, 4))
     assert [finding.columns for finding in audit(X, X[:, 1] / X[:, 3]).failures] == [["1", "3"]]

@@ -1,6 +1,6 @@
 """Features that give the target away."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -42,15 +42,14 @@ def check(data: Dataset, fold: Fold | None = None) -> list[Finding]:
 def _screen(data: Dataset) -> list[Finding]:
     features, sample = data.require_features(), data.once(_sample)
     values = features.values[sample.rows]
-    halves = np.random.default_rng(0).permutation(sample.units.max() + 1)[sample.units] % 3
-    folds = [Fold(np.flatnonzero(halves != half), np.flatnonzero(halves == half)) for half in range(3)]
+    thirds = np.random.default_rng(0).permutation(sample.units.max() + 1)[sample.units] % 3
+    folds = [Fold(np.flatnonzero(thirds != third), np.flatnonzero(thirds == third)) for third in range(3)]
     scorer = Scorer(sample.target, sample.classes, [fold for fold in folds if len(fold.train) and len(fold.test)])
     findings, dominant = [], {}
     for column, name in enumerate(features.names):
         levels, is_category = features.levels[column], column in features.categories
-        if (levels < 2 and not np.isnan(values[:, column]).any()) or (
-            is_named_like_an_id(name) and levels > max(20, sample.classes)
-        ):
+        is_constant = levels < 2 and not np.isnan(values[:, column]).any()
+        if is_constant or (is_named_like_an_id(name) and levels > max(20, sample.classes)):
             continue
         skill = scorer.skill(values[:, column], is_category)
         is_real = _beats_chance(skill, sample, len(features.names))
@@ -59,9 +58,7 @@ def _screen(data: Dataset) -> list[Finding]:
             how = "perfectly" if skill >= PERFECT else "almost perfectly"
             summary = f"{name} alone predicts the target {how} ({_words(skill, sample)})."
             severity = Severity.CRITICAL if skill >= PERFECT else Severity.WARNING
-            findings.append(
-                Finding(CHECK, severity, summary, DROP, [], [name], {"skill": round(skill, 4)}, _example(data, column))
-            )
+            findings.append(replace(_finding(data, severity, summary, [column]), counts={"skill": round(skill, 4)}))
         elif partial := _partial(data, sample, column, values[:, column]):
             findings.append(partial)
         elif is_real and skill >= DOMINANT:
@@ -119,61 +116,57 @@ def _words(skill: float, sample: _Sample) -> str:
     return f"balanced accuracy {(1 + skill * (sample.classes - 1)) / sample.classes:.3f}"
 
 
-def _example(data: Dataset, column: int, row: int | None = None) -> str:
-    features, row = data.require_features(), data.once(_sample).rows[0] if row is None else row
-    value = features.values[row, column]
-    shown = (
-        "nothing"
-        if np.isnan(value)
-        else repr(features.categories[column][int(value)])
-        if column in features.categories
-        else f"{value:g}"
-    )
-    return f"row {data.row_numbers[row]} holds {shown}, and its target is {data.require_target().show(row)}"
+def _finding(
+    data: Dataset, severity: Severity, summary: str, columns: list[int], rows: np.ndarray | None = None
+) -> Finding:
+    features, row = data.require_features(), (data.once(_sample).rows if rows is None else rows)[0]
+    value, labels = features.values[row, columns[0]], features.categories.get(columns[0])
+    shown = "nothing" if np.isnan(value) else f"{value:g}" if labels is None else repr(labels[int(value)])
+    example = f"row {data.row_numbers[row]} holds {shown}, and its target is {data.require_target().show(row)}"
+    finding = Finding(CHECK, severity, summary, DROP, columns=features.named(columns), example=example)
+    return finding if rows is None else replace(finding, rows=data.numbered(rows), counts={"rows": len(rows)})
 
 
 def _partial(data: Dataset, sample: _Sample, column: int, values: np.ndarray) -> Finding | None:
     """A column that gives the target away in some rows only."""
-    features, level = data.require_features(), ALPHA / len(data.require_features().names)
-    name, found = features.names[column], None
+    features = data.require_features()
+    level = ALPHA / len(features.names)
     if sample.classes:
-        for state, rows in (("missing", np.isnan(values)), ("filled in", ~np.isnan(values))):
-            if rows.any() and not rows.all() and np.ptp(labels := sample.target[rows]) == 0:
-                share = np.mean(sample.target == labels[0])
-                if share ** len(np.unique(sample.units[rows])) < level / 100:
-                    label = data.require_target().show(sample.rows[rows][0])
-                    found = (
-                        rows,
-                        f"{name} is {state} only where the target is {label}",
-                    )
-    elif column not in features.categories:
-        # Only values that the target seldom takes can tell a copy from a good forecast.
-        _, codes, sizes = np.unique(sample.target, return_inverse=True, return_counts=True)
-        rows = (values == sample.target) & (sizes[codes] <= 2) & (sample.target % 1 != 0)
-        if rows.sum() >= 2:
-            step = np.median(np.diff(np.unique(sample.target)))
-            close = (np.abs(values - sample.target) < 20 * step) & (values != sample.target)
-            if poisson_tail(rows.sum(), _exact_share(sample.target, step) * (close.sum() + 1)) < level:
-                found = rows, f"{name} equals the target in some rows"
-    if not found:
+        state, chosen = _marks_one_class(sample, values, level)
+        claim = f"is {state} only where the target is {data.require_target().show(sample.rows[chosen.argmax()])}"
+    else:
+        claim, chosen = "equals the target in some rows", _copies_some(sample.target, values, level)
+    if not chosen.any():
         return None
-    rows = sample.rows[found[0]]
-    summary = f"{found[1]} ({len(rows):,} of {len(sample.rows):,} rows read)."
-    return Finding(
-        CHECK,
-        Severity.WARNING,
-        summary,
-        DROP,
-        data.numbered(rows),
-        [name],
-        {"rows": len(rows)},
-        _example(data, column, rows[0]),
-    )
+    summary = f"{features.names[column]} {claim} ({chosen.sum():,} of {len(chosen):,} rows read)."
+    return _finding(data, Severity.WARNING, summary, [column], sample.rows[chosen])
 
 
-def _exact_share(target: np.ndarray, step: float) -> float:
-    """How many exact matches rounding alone gives for each match within 20 steps, with a margin."""
-    return max(np.diff(np.unique(target)).min() / step / 4, 1e-4)
+def _marks_one_class(sample: _Sample, values: np.ndarray, level: float) -> tuple[str, np.ndarray]:
+    """The rows, all of one class, in which the column is missing, is filled in, or is a flag for the whole class."""
+    gaps = np.isnan(values)
+    states = {"missing": gaps, "filled in": ~gaps}
+    if np.isin(values, [0, 1]).all() and len(flagged := sample.target[values == 1]):
+        states |= {"set": values == 1} if len(flagged) == (sample.target == flagged[0]).sum() else {}
+    for state, rows in states.items():
+        if rows.any() and not rows.all() and np.ptp(labels := sample.target[rows]) == 0:
+            share = np.mean(sample.target == labels[0])
+            if share ** len(np.unique(sample.units[rows])) < level / 100:
+                return state, rows
+    return "", np.zeros(len(values), bool)
+
+
+def _copies_some(target: np.ndarray, values: np.ndarray, level: float) -> np.ndarray:
+    """The rows in which a column equals the target, if they are more than a good forecast would hit."""
+    rows = (values == target) & (target % 1 != 0)
+    if rows.sum() < 2:
+        return np.zeros_like(rows)
+    distinct, codes, sizes = np.unique(target, return_inverse=True, return_counts=True)
+    rows &= sizes[codes] <= 2
+    step = np.median(np.diff(distinct))
+    near_misses = ((np.abs(values - target) < 20 * step) & (values != target)).sum()
+    hits_per_near_miss = max(np.diff(distinct).min() / step / 4, 1e-4)  # from rounding alone, with a margin
+    return rows & (poisson_tail(rows.sum(), hits_per_near_miss * (near_misses + 1)) < level)
 
 
 def _combination(data: Dataset, sample: _Sample, columns: list[int]) -> list[Finding]:
@@ -181,20 +174,9 @@ def _combination(data: Dataset, sample: _Sample, columns: list[int]) -> list[Fin
     found = exact_combination(features.values[rows][:, columns], data.require_target().values[rows])
     if not found:
         return []
-    names = features.named(columns[term] for term in found[0])
-    summary = f"The target is an exact {found[1]} of {listing(names, 10)}."
-    return [
-        Finding(
-            CHECK,
-            Severity.CRITICAL,
-            summary,
-            DROP,
-            [],
-            names,
-            {"rows": len(rows)},
-            _example(data, columns[found[0][0]]),
-        )
-    ]
+    terms = [columns[term] for term in found[0]]
+    summary = f"The target is an exact {found[1]} of {listing(features.named(terms), 10)}."
+    return [_finding(data, Severity.CRITICAL, summary, terms)]
 
 
 def _crosses(data: Dataset, fold: Fold, finding: Finding) -> bool:

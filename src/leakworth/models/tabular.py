@@ -104,7 +104,7 @@ def _estimator(model: Model, is_classification: bool) -> Any:
     elif model.model == "forest":
         from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
-        estimator = RandomForestClassifier() if is_classification else RandomForestRegressor()
+        estimator = RandomForestClassifier() if is_classification else RandomForestRegressor(max_features=1 / 3)
     else:
         from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 

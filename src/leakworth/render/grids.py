@@ -71,7 +71,7 @@ def scores(study: Record) -> Grid:
             name,
             arm_name(study, arm),
             *(words.mean_and_sd(by[metric]) for metric in names),
-            words.score(model["fold_sd"][arm][names[0]]),
+            words.score(model["fold_sd"][arm][names[0]], words.mean(by[names[0]])),
         ]
         for name, model in study["models"].items()
         for arm, by in model["scores"].items()

@@ -30,16 +30,12 @@ def title(study: Record) -> str:
     return study["study"] + (" (generated data)" if study["generated"] else "")
 
 
-def score(value: float | None) -> str:
+def score(value: float | None, like: float | None = None) -> str:
+    """To three decimals, or more where the score that it belongs with, `like`, is very small."""
     if value is None or math.isnan(value):
         return UNDEFINED
-    return (
-        f"{value:z.3f}"
-        if 0.01 <= abs(value) < 100 or not value
-        else f"{value:,.0f}"
-        if abs(value) >= 1000
-        else f"{value:z.4g}"
-    )
+    size = abs(value if like is None else like)
+    return f"{value:z,.0f}" if size >= 1000 else f"{value:z.3g}" if 0 < size < 0.01 else f"{value:z.3f}"
 
 
 def mean(values: Sequence[float | None]) -> float | None:
@@ -47,11 +43,8 @@ def mean(values: Sequence[float | None]) -> float | None:
 
 
 def mean_and_sd(values: Sequence[float]) -> str:
-    return score(mean(values)) + (
-        f" ± {score(round(stdev(values), 3 if abs(fmean(values)) >= 0.01 else 12))}"
-        if len(values) > 1 and None not in values
-        else ""
-    )
+    centre = mean(values)
+    return score(centre) + (f" ± {score(stdev(values), centre)}" if len(values) > 1 and centre is not None else "")
 
 
 def difference(value: float | None, metric: Record) -> str:
@@ -79,9 +72,7 @@ def reading(gain: Record) -> str:
 
 def change(gain: Record, metric: Record, model: str = "") -> str:
     """As in: +4.06 points for linear (95% interval +0.84 to +7.27, above zero)."""
-    amount = (
-        difference(gain["estimate"], metric) + " points" * metric["in_points"] + " in its favour" * (metric["sign"] < 0)
-    )
+    amount = difference(gain["estimate"], metric) + " points" * metric["in_points"]
     bounds = f"95% interval {interval(gain, metric)}, " if gain["interval"] else ""
     return f"{amount}{f' for {model}' if model else ''} ({bounds}{reading(gain)})"
 
@@ -106,8 +97,9 @@ def price(study: Record, leak: Record, most_models: int = 4) -> str:
     parts = [change(gain[metric["name"]], metric, name) for name, gain in gains.items() if gain]
     if not parts:
         return f"{leak['cause']} was not priced, since no model reads the table"
+    verb = "changes" if metric["sign"] > 0 else "lowers"
     more = f", with {len(parts) - most_models} more models in the tables" if len(parts) > most_models else ""
-    return f"{leak['cause']} changes {metric['words']} by {' and by '.join(parts[:most_models])}{more}"
+    return f"{leak['cause']} {verb} {metric['words']} by {' and by '.join(parts[:most_models])}{more}"
 
 
 def verdict(study: Record) -> str:
