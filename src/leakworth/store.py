@@ -57,5 +57,7 @@ def read_frame(path: Path) -> tuple["pd.DataFrame", Record]:
 def _reading(path: Path) -> Iterator[None]:
     try:
         yield
+    except FileNotFoundError:
+        raise
     except (OSError, ValueError, EOFError) as error:
         raise InputError(f"{path} is damaged ({error}).\nType `rm {shlex.quote(str(path))}` and run again.") from None
