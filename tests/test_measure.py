@@ -19,6 +19,7 @@ from sklearn.svm import LinearSVC
 
 import leakworth as lw
 from leakworth.calibration import CELLS, calibrate
+from leakworth.intervals import Blocks, cohort_interval
 
 DATA = lw.make_grouped_classification(30, 6, 1.5, n_features=8)
 QUICK = {"seeds": [0], "screen": False}
@@ -304,3 +305,11 @@ def test_a_small_calibration(cell):
     assert result["coverage"] >= 0.85
     assert result["width"] < 2
     assert result["excludes_zero"] <= 0.1 if cell.is_clean else result["excludes_zero"] > 0.8
+
+
+def test_a_networks_interval_is_at_least_that_of_its_seeds():
+    estimates = np.array([0.01, 0.02, 0.035])
+    influences = np.random.default_rng(0).normal(0, 0.002, (3, 100))
+    blocks = Blocks.of_groups(np.arange(100), np.zeros(100, int), 1000)
+    plain, network = (np.ptp(cohort_interval(estimates, influences, blocks, flag)) for flag in (False, True))
+    assert network > max(plain, 2 * 1.96 * estimates.std(ddof=1) / 3**0.5)

@@ -23,6 +23,7 @@ class Comparer:
     units: np.ndarray
     plans: Sequence[Plan]
     metrics: Sequence[Metric]
+    is_network: bool = False
 
     @property
     def design(self) -> str:
@@ -107,7 +108,7 @@ class Comparer:
                 for at, seed in enumerate(seeds):
                     whole, without = metric.jackknife(self.samples, seed[arm], blocks.codes)
                     influences[at] += sign * (whole - without)
-            intervals.append(cohort_interval(estimates, metric.sign * influences, blocks))
+            intervals.append(cohort_interval(estimates, metric.sign * influences, blocks, self.is_network))
         return None if None in intervals else min(filter(None, intervals))
 
     def _gains(self, leak: Leak, metric: Metric, seeds: Seeds) -> Record:

@@ -56,7 +56,7 @@ def seed_interval(differences: np.ndarray) -> Interval | None:
     return _around(differences.mean(), differences.var(ddof=1) / seeds, seeds - 1) if seeds > 1 else None
 
 
-def cohort_interval(estimates: np.ndarray, influences: np.ndarray, blocks: Blocks) -> Interval | None:
+def cohort_interval(estimates: np.ndarray, influences: np.ndarray, blocks: Blocks, is_network: bool) -> Interval | None:
     """An interval that covers the sampling of the blocks and the seeds.
 
     `influences` says, by seed and block, how much lower the difference is without that block.
@@ -75,7 +75,8 @@ def cohort_interval(estimates: np.ndarray, influences: np.ndarray, blocks: Block
     typical = typical_lasting + np.mean(noises / per_row * blocks.sizes) * (per_row / blocks.sizes).sum()
     between_blocks = TRAINING_EFFECT * max(direct, (direct + typical) / 2) + LASTING_EFFECT * typical_lasting
     # Chance that moves all of a fit's predictions together shows only as seeds that differ well past the noise.
-    between_fits = max(estimates.var(ddof=1) / seeds - 2 * noise, 0) if seeds > 1 else 0
+    # A network always has such chance, and a few seeds may agree by luck, so there their variance counts whole.
+    between_fits = max(estimates.var(ddof=1) / seeds - (0 if is_network else 2 * noise), 0) if seeds > 1 else 0
 
     total = between_blocks + between_fits
     if total < 1e-24:

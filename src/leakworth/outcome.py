@@ -1,7 +1,7 @@
 """Everything that is known about one study, as the record that all tables and pages are rendered from."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 
@@ -18,11 +18,15 @@ from leakworth.store import FORMAT, Record
 CALIBRATED_GROUPS = 20
 
 
+def suited(comparer: Comparer, model: str, jobs: list[Record]) -> Comparer:
+    return replace(comparer, is_network=any(job["is_network"] for job in jobs if job["model"] == model))
+
+
 def study_record(
     comparer: Comparer, predictions: dict[str, Seeds], audits: Sequence[Record], jobs: list[Record]
 ) -> Record:
     samples, plan = comparer.samples, comparer.plans[0]
-    models = {name: comparer.compare(seeds) for name, seeds in predictions.items()}
+    models = {name: suited(comparer, name, jobs).compare(seeds) for name, seeds in predictions.items()}
     for name, model in models.items():
         own = [job for job in jobs if job["model"] == name]
         model["fits"] = describe_fits(own) if own else None

@@ -70,6 +70,7 @@ def train(
     record = {
         "model": learner.model.label,
         "params": learner.model.params,
+        "is_network": learner.model.is_network,
         "sees": learner.sees,
         "parameters": learner.parameters,
         "fits": len(distinct),
