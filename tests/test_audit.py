@@ -40,6 +40,11 @@ def test_ids_that_differ_in_spelling_are_possibly_one(ids):
     assert finding.severity == lw.Severity.WARNING
 
 
+def test_a_group_that_never_repeats_is_pointed_out():
+    (finding,) = lw.check_group_overlap(np.arange(180), TRAIN, TEST)
+    assert (finding.severity, "No two rows" in finding.summary) == (lw.Severity.INFO, True)
+
+
 def test_each_level_is_checked():
     levels = {"child": [1, 2, 3, 4], "school": [1, 1, 1, 2]}
     for groups in (levels, pd.DataFrame(levels)):

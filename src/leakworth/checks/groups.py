@@ -7,6 +7,7 @@ from leakworth.dataset import CheckSkippedError, Dataset
 from leakworth.findings import Finding, Severity
 from leakworth.folds import Fold
 from leakworth.groups import entity_codes, partners, shared_with_training
+from leakworth.tables.columns import FEWEST_IDS
 
 CHECK = "group_overlap"
 
@@ -27,6 +28,10 @@ def check(data: Dataset, fold: Fold) -> list[Finding]:
             claim = f"may be a training entity: their {name} differs only in case, spaces or spelling"
             advice = "If they are one entity, spell the id in one way and split again."
             findings.append(_overlap(data, fold, name, loose, respelt, Severity.WARNING, claim, advice))
+        if loose.max() + 1 == len(loose) > FEWEST_IDS:
+            summary = f"No two rows share a {name}, so no split could overlap in it."
+            advice = "If the entity's id is only a part of it, cut that out with a group pattern."
+            findings.append(Finding(CHECK, Severity.INFO, summary, advice, columns=[name]))
         if len(unnamed):
             summary = f"{len(unnamed):,} rows have no {name}, so their overlap cannot be checked."
             advice = "Fill in the ids, or leave those rows out of both sides."

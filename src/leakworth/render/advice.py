@@ -32,7 +32,14 @@ def belief(study: Record) -> str:
 
 
 def actions(study: Record) -> list[str]:
-    return list(dict.fromkeys(leak["advice"] for leak in words.ranked(study) if leak["arm"] != leak["against"]))
+    advice = [leak["advice"] for leak in words.ranked(study) if leak["arm"] != leak["against"]]
+    priced = {leak["name"] for leak in study["leaks"]}
+    for finding in study["report"]["findings"] if study["report"] else []:
+        if finding["check"] == "dominant_features" and (
+            strong := [name for name in finding["columns"] if name not in priced]
+        ):
+            advice.append(f"If any of {listing(strong)} is not known at the time of prediction, name it as a suspect.")
+    return list(dict.fromkeys(advice))
 
 
 def methods(study: Record) -> str:
