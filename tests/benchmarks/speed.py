@@ -195,14 +195,14 @@ def cnn(folder):
     )
 
     def needed(design, fits):
-        """Fits for a seed-to-seed error of half a point in the inflation of balanced accuracy."""
+        """Fits for a seed-to-seed error of 0.2 points in the inflation of balanced accuracy."""
         (study,) = read_json(ROOT / f"resources/recorded/ham10000-{design}.json")["records"]
         by_seed = study["models"]["cnn"]["inflation"]["lesion_id"]["balanced_accuracy"]["by_seed"]
-        return fits * np.var(by_seed, ddof=1) / 0.005**2
+        return fits * np.var(by_seed, ddof=1) / 0.002**2
 
     paired, holdout = needed("paired", 10), needed("holdout", 2)
     note = f"derived: {paired:.0f} fits against {holdout:.0f}, from the SDs of 3 and of 8 seeds, so it is rough"
-    work = "a seed-to-seed error of 0.5 points on HAM10000"
+    work = "a seed-to-seed error of 0.2 points on HAM10000"
     yield row(work, paired * seconds / (2 * len(seeds)), "plain PyTorch under `holdout`", holdout * baseline, note)
 
 

@@ -80,4 +80,4 @@ def speed(recorded: Record) -> Grid:
                 for cell in (line["work"], f"{line['seconds']:,.2f}", baseline or "", ratio or "", line["note"])
             ]
         )
-    return Grid([f"on {recorded['machine']}", "seconds", "baseline, seconds", "speed-up", "notes"], rows)
+    return Grid([f"on {recorded['machine']}", "seconds", "baseline, seconds", "baseline over ours", "notes"], rows)
