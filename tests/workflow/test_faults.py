@@ -53,7 +53,8 @@ def test_kills_damage_and_a_second_run_change_no_number(photos, dataverse):
     def second_run_is_refused():
         assert "--unlock" in photos.run(TARGET, expect=1)
 
-    dataverse.faults = [None, "stall"]
+    photos.run("results/s/samples.parquet")
+    dataverse.faults = ["stall"]
     kill_when(photos, lambda: there("resources/downloads/*.part")() and not dataverse.faults, second_run_is_refused)
     for stage in ("results/s/images-64.npy", "results/logs/train/s/*.log"):
         photos.run("--unlock")
@@ -68,7 +69,7 @@ def test_kills_damage_and_a_second_run_change_no_number(photos, dataverse):
         os.truncate(photos.folder / "results/s" / name, 500)
         remedy = re.search(r"Type `(rm .*)` and run again.\s*$", photos.run(TARGET, expect=3))[1]
         subprocess.run(remedy, shell=True, cwd=photos.folder, check=True)
-        photos.run(TARGET)
+        photos.run("train", TARGET)
     archive = photos.folder / "resources/downloads/generated_photos.zip"
     archive.write_bytes(archive.read_bytes()[::-1])
     assert "Move it away to download it again" in photos.run("fetch", expect=1)
