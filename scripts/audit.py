@@ -6,12 +6,14 @@ from leakworth.plan import Plan
 from leakworth.plan_audit import audit_plan
 from leakworth.samples import Samples
 from leakworth.screen import Screen
+from leakworth.screening import dataset_of
 from leakworth.stage import run_stage
 from leakworth.store import write_json
 
 
 def main(samples: Path, screen: Path, split: Path, output: Path) -> None:
-    write_json(output, audit_plan(Samples.load(samples), Screen.load(screen), Plan.load(split)))
+    study = Samples.load(samples)
+    write_json(output, audit_plan(study, dataset_of(study), Screen.load(screen), Plan.load(split)))
 
 
 if __name__ == "__main__":

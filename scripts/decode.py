@@ -4,14 +4,14 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from leakworth.decode import decode_images
-from leakworth.fetch import Receipt
+from leakworth.fetch import redeem_all
 from leakworth.image_files import find_images
 from leakworth.samples import Samples
 from leakworth.stage import run_stage
 
 
 def main(samples: Path, sources: list[Path], size: int, threads: int, output: Path) -> None:
-    study, paths = Samples.load(samples), [Receipt.load(receipt).redeem() for receipt in sources]
+    study, paths = Samples.load(samples), redeem_all(sources)
     with ExitStack() as closing:
         decode_images(find_images(study.table[study.image], paths, closing), size, output, threads)
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from leakworth.fetch import Receipt
+from leakworth.fetch import redeem_all
 from leakworth.lookahead.study import samples_through
 from leakworth.roles import Roles
 from leakworth.stage import run_stage
@@ -13,7 +13,7 @@ from leakworth.tables.read import reading
 
 
 def main(table: list[Path], settings: dict[str, Any], output: Path, audit: Path) -> None:
-    cells, origin = study_cells([Receipt.load(receipt).redeem() for receipt in table], [], settings["table"])
+    cells, origin = study_cells(redeem_all(table), [], settings["table"])
     roles = Roles(**settings["roles"])
     with reading(origin):
         samples, report = samples_through(

@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 from pathlib import Path
 
-from leakworth.fetch import Receipt
+from leakworth.fetch import redeem_all
 from leakworth.image_files import find_images
 from leakworth.matching.clusters import cluster_pairs
 from leakworth.matching.evidence import annotate, match_record
@@ -15,7 +15,7 @@ from leakworth.tables.write import write_table
 
 
 def main(samples: Path, sources: list[Path], threads: int, pairs: Path, groups: Path, record: Path) -> None:
-    study, paths = Samples.load(samples), [Receipt.load(receipt).redeem() for receipt in sources]
+    study, paths = Samples.load(samples), redeem_all(sources)
     table = study.table[[study.image, *study.groups, study.target, *filter(None, [study.split])]]
     with ExitStack() as closing:
         files = find_images(table[study.image], paths, closing)

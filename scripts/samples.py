@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from leakworth.fetch import Receipt
+from leakworth.fetch import redeem_all
 from leakworth.prepare import prepare_samples
 from leakworth.roles import Roles
 from leakworth.stage import run_stage
@@ -12,10 +12,9 @@ from leakworth.tables.read import reading
 
 
 def main(table: list[Path], array: list[Path], settings: dict[str, Any], output: Path) -> None:
-    files, arrays = ([Receipt.load(receipt).redeem() for receipt in receipts] for receipts in (table, array))
-    cells, origin = study_cells(files, arrays, settings["table"])
+    cells, origin = study_cells(redeem_all(table), redeem_all(array), settings["table"])
     roles = Roles(**settings["roles"])
-    if arrays and (roles.features or settings["image"]):
+    if array and (roles.features or settings["image"]):
         roles = roles.model_copy(update={"features": roles.features + list(cells.filter(regex=r"^array\[").columns)})
     with reading(origin):
         samples = prepare_samples(cells, roles, settings["image"])

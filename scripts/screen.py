@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from leakworth.samples import Samples
-from leakworth.screening import screen_table
+from leakworth.screening import dataset_of, screen_table
 from leakworth.stage import run_stage
 from leakworth.store import read_frame
 
 
 def main(samples: Path, matches: list[Path], settings: dict[str, Any], output: Path) -> None:
     study = Samples.load(samples)
-    screen = screen_table(study, settings["search"])
+    screen = screen_table(study, dataset_of(study) if settings["search"] else None)
     for codes in (read_frame(path)[0]["@group"].to_numpy() for path in matches):
         if codes.max() + 1 < len(codes):
             beside = settings["duplicates"] == "compare" and study.groups

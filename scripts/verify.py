@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from leakworth.fetch import Receipt
+from leakworth.fetch import redeem_all
 from leakworth.stage import run_stage
 
 
 def main(receipts: list[Path]) -> None:
-    for receipt in receipts:
-        print(f"verified {Receipt.load(receipt).redeem()}")
+    for path in redeem_all(receipts):
+        print(f"verified {path}")
 
 
 if __name__ == "__main__":

@@ -117,8 +117,7 @@ class Study(Roles, Design):
 
     @property
     def searches(self) -> bool:
-        """The published protocols are kept as they were published."""
-        return self.screen and self.design == "paired"
+        return self.screen and self.allows_search
 
     @property
     def matches_images(self) -> bool:

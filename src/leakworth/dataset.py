@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,7 +11,7 @@ import pandas as pd
 from leakworth.errors import InputError
 from leakworth.features import Features, as_features, as_frame, is_sparse
 from leakworth.findings import MOST_ROWS
-from leakworth.groups import read_ids
+from leakworth.groups import entity_codes, linked, read_ids
 from leakworth.tables.columns import find_column
 from leakworth.tables.times import order_by, parse_span
 from leakworth.target import Target, Task, as_target
@@ -43,6 +44,11 @@ class Dataset:
         if work not in self._done:
             self._done[work] = work(self)
         return self._done[work]
+
+    @cached_property
+    def units(self) -> np.ndarray:
+        """Codes for the smallest sets of rows that divide no group."""
+        return linked([entity_codes(ids) for ids in self.groups.values()], len(self))
 
     @property
     def strata(self) -> np.ndarray:

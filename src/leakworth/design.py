@@ -18,5 +18,10 @@ class Design(Settings):
     preprocess: OneOrMore[Step] = Field([], description="Steps to apply in every arm, and to price.")
 
     @property
+    def allows_search(self) -> bool:
+        """The published protocols are kept as they were published."""
+        return self.design == "paired"
+
+    @property
     def fold_count(self) -> int:
         return 1 if self.design == "holdout" else self.folds

@@ -16,7 +16,7 @@ from leakworth.plan_audit import audit_plan, count_overlaps
 from leakworth.predictions import from_frame
 from leakworth.samples import Samples
 from leakworth.scorers import resolve_metrics
-from leakworth.screening import screen_table
+from leakworth.screening import dataset_of, screen_table
 from leakworth.store import Record
 from leakworth.tables.columns import find_column
 from leakworth.train import make_learner, train
@@ -33,12 +33,15 @@ class Experiment:
         if not seeds or len(set(seeds)) < len(seeds) or min(seeds) < 0:
             raise InputError(f"The seeds must be different whole numbers from 0, and they are {list(seeds)}.")
         self.samples, self.design = samples, design
-        search = search and design.design == "paired"
-        screen = screen_table(samples, search)
+        searched = dataset_of(samples) if search and design.allows_search else None
+        screen = screen_table(samples, searched)
         self.plans = [plan_arms(samples, screen, design, seed) for seed in seeds]
-        self.audits = [{"overlap": count_overlaps(samples, screen, plan)} for plan in self.plans]
-        if search:
-            self.audits[0] = audit_plan(samples, screen, self.plans[0], thorough=False)
+        self.audits = [
+            {"overlap": count_overlaps(samples, screen, plan)}
+            if at or searched is None
+            else audit_plan(samples, searched, screen, plan, thorough=False)
+            for at, plan in enumerate(self.plans)
+        ]
         self.comparer = Comparer(samples, screen.units(samples), self.plans, resolve_metrics(metrics, samples))
 
     def run(self, models: Mapping[str, Any], n_jobs: int = -1) -> Record:

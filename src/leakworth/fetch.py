@@ -35,6 +35,10 @@ class Receipt(Settings):
         return self.source.path
 
 
+def redeem_all(receipts: list[Path]) -> list[Path]:
+    return [Receipt.load(receipt).redeem() for receipt in receipts]
+
+
 def fetch(source: Source) -> Receipt:
     """Make sure that `source.path` exists and matches the pinned digests."""
     path = source.path

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from leakworth.audit import audit_fold
 from leakworth.corpus import count_overlap, leaked_rows
+from leakworth.dataset import Dataset
 from leakworth.errors import InputError, listing
 from leakworth.findings import Report
 from leakworth.plan import BY_ROW, CORRECT, UNTOUCHED, Plan
 from leakworth.samples import Samples
 from leakworth.screen import Screen
-from leakworth.screening import dataset_of
 from leakworth.store import Record
 
 SHOWN_ROWS = 100
@@ -30,12 +30,12 @@ def count_overlaps(samples: Samples, screen: Screen, plan: Plan) -> Record:
     return {name: [count_overlap(levels, fold) for fold in arm.folds] for name, arm in plan.arms.items()}
 
 
-def audit_plan(samples: Samples, screen: Screen, plan: Plan, thorough: bool = True) -> Record:
+def audit_plan(samples: Samples, data: Dataset, screen: Screen, plan: Plan, thorough: bool = True) -> Record:
     """The overlap counts, the report on the split that a user would have used, and what the correct arm leaves open.
 
     Unless it is `thorough`, the other checks run on the first fold of those two arms only.
     """
-    overlap, data = count_overlaps(samples, screen, plan), dataset_of(samples)
+    overlap = count_overlaps(samples, screen, plan)
     usual = next(name for name in (UNTOUCHED, "shuffled", BY_ROW, CORRECT) if name in plan.arms)
     done: dict[int, list[Report]] = {}  # arms that differ in their inputs alone share their folds
     reports = {}

@@ -18,7 +18,7 @@ def repaired_split(data: Dataset, shares: dict[str, float], seed: int, copies: n
         if column is not None and column.hasnans:
             rows = listing(data.row_numbers[column.isna()])
             raise InputError(f"row {rows} has no {name}, so no split can be shown to be safe. Fill it in.")
-    levels = [*map(entity_codes, data.groups.values()), copy_clusters(data), *([] if copies is None else [copies])]
+    levels = [data.units, copy_clusters(data), *([] if copies is None else [copies])]
     units, sizes = linked(levels, len(data)), np.array(list(shares.values()))
     if data.times is None:
         dealt = deal_groups(data.strata, units, len(shares), np.random.default_rng(seed), sizes)

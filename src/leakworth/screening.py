@@ -28,17 +28,16 @@ def dataset_of(samples: Samples) -> Dataset:
     return replace(data, row_numbers=table.index.to_numpy())
 
 
-def screen_table(samples: Samples, search: bool = True) -> Screen:
-    """The suspects that the user named and, with `search`, the copies and suspects that the checks find."""
+def screen_table(samples: Samples, searched: Dataset | None) -> Screen:
+    """The suspects that the user named and the copies and suspects that the checks find in `searched`."""
     suspects = [[name] for name in samples.suspects]
-    if not search:
+    if searched is None:
         return Screen({}, suspects)
-    data = dataset_of(samples)
     with suppress(CheckSkippedError):
-        for finding in target.check(data):
+        for finding in target.check(searched):
             named = {name for columns in suspects for name in columns}
             columns = [name for name in finding.columns if name in samples.features and name not in samples.trusted]
             if finding.severity >= Severity.WARNING and columns and not named & set(columns):
                 suspects.append(columns)
-    clusters = copy_clusters(data)
+    clusters = copy_clusters(searched)
     return Screen({"duplicate rows": clusters} if np.bincount(clusters).max() > 1 else {}, suspects)

@@ -25,8 +25,7 @@ def grouped_kfold(n_samples: int, groups: Any, n_splits: int = 5, *, y: Any = No
     for name, ids in data.groups.items():
         if ids.hasnans:
             raise InputError(f"{ids.isna().sum():,} rows have no {name}. Fill them in, or leave those rows out.")
-    units = linked([entity_codes(ids) for ids in data.groups.values()], n_samples)
-    return iter(folds_of(deal_groups(data.strata, units, n_splits, np.random.default_rng(seed)), n_splits))
+    return iter(folds_of(deal_groups(data.strata, data.units, n_splits, np.random.default_rng(seed)), n_splits))
 
 
 class AuditingSplitter(BaseEstimator):

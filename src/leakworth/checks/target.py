@@ -14,7 +14,6 @@ from leakworth.errors import listing
 from leakworth.features import pick
 from leakworth.findings import Finding, Severity
 from leakworth.folds import Fold
-from leakworth.groups import entity_codes, linked
 from leakworth.tables.columns import is_named_like_an_id
 
 CHECK = "target_leakage"
@@ -52,7 +51,7 @@ def _screen(data: Dataset) -> list[Finding]:
         if is_constant or (is_named_like_an_id(name) and levels > max(20, sample.classes)):
             continue
         skill = scorer.skill(values[:, column], is_category)
-        is_real = _beats_chance(skill, sample, len(features.names))
+        is_real = skill >= DOMINANT and _beats_chance(skill, sample, len(features.names))
         is_label_like = sample.classes > 0 and sample.classes <= levels <= sample.classes + 1
         if is_real and skill >= (NOISY_COPY if is_label_like else NEAR_PERFECT):
             how = "perfectly" if skill >= PERFECT else "almost perfectly"
@@ -61,7 +60,7 @@ def _screen(data: Dataset) -> list[Finding]:
             findings.append(replace(_finding(data, severity, summary, [column]), counts={"skill": round(skill, 4)}))
         elif partial := _partial(data, sample, column, values[:, column]):
             findings.append(partial)
-        elif is_real and skill >= DOMINANT:
+        elif is_real:
             dominant[name] = skill
     flagged = [name for finding in findings for name in finding.columns]
     findings += _combination(data, sample, [at for at in features.numeric if features.names[at] not in flagged])
@@ -80,9 +79,7 @@ def _screen(data: Dataset) -> list[Finding]:
 def _sample(data: Dataset) -> _Sample:
     target = data.require_target()
     rows = np.flatnonzero(~np.isnan(target.values))
-    units = linked([entity_codes(ids) for ids in data.groups.values()], len(data))
-    if units.max() < 5:  # too few groups to fit on some and score on others
-        units = np.arange(len(data))
+    units = data.units if data.units.max() >= 5 else np.arange(len(data))  # fewer cannot be fitted and scored apart
     if target.classes is not None:
         labels = target.values[rows].astype(int)
         sizes = np.bincount(labels)[labels]

@@ -13,7 +13,6 @@ from leakworth.dataset import Dataset
 from leakworth.errors import InputError, listing
 from leakworth.findings import Severity
 from leakworth.folds import Fold
-from leakworth.groups import entity_codes, linked
 from leakworth.render.audit import to_text
 from leakworth.repair import cut_in_order
 from leakworth.splits import deal_groups
@@ -77,7 +76,7 @@ def _one_table(cells: pd.DataFrame, options: Namespace) -> tuple[Dataset, dict[s
         if options.split_on_group and not data.groups:
             raise InputError("--split-on-group needs --group.")
         if options.split_on_group:
-            units = linked([entity_codes(ids) for ids in data.groups.values()], len(data))
+            units = data.units
         dealt = deal_groups(data.strata, units, 2, np.random.default_rng(options.seed), shares)
         how = f"random {'groups' if options.split_on_group else 'rows'} (seed {options.seed})"
     origin = f"No split was given, so leakworth split {options.table} itself, holding out {how}."

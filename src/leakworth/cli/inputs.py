@@ -16,6 +16,11 @@ from leakworth.tables.read import load_array, typed
 from leakworth.tables.times import ROW_ORDER
 
 
+def listed(given: list[str]) -> list[str]:
+    """The items of a repeated or comma-separated flag."""
+    return [item for text in given for item in text.split(",")]
+
+
 def column_names(given: list[str], cells: pd.DataFrame) -> list[str]:
     """The columns behind repeated or comma-separated flags."""
     names = [name for text in given for name in ([text] if text in cells else text.split(","))]

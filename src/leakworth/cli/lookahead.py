@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from leakworth.cli.inputs import column_names
+from leakworth.cli.inputs import column_names, listed
 from leakworth.cli.outputs import show
 from leakworth.errors import InputError
 from leakworth.loaders import load_function
@@ -26,7 +26,7 @@ def run(options: Namespace) -> int:
             options.mode,
             options.seed,
             options.delta_threshold,
-            ignore_columns=[name for text in options.ignore for name in text.split(",")],
+            ignore_columns=listed(options.ignore),
             cuts=int(options.cuts) if options.cuts.isdecimal() else options.cuts,
             known_after=delays,
             entity_col=column_names(options.entity, cells),

@@ -5,7 +5,7 @@ from argparse import Namespace
 import pandas as pd
 from pydantic import ValidationError
 
-from leakworth.cli.inputs import column_names
+from leakworth.cli.inputs import column_names, listed
 from leakworth.cli.outputs import require_new, show
 from leakworth.design import Design
 from leakworth.errors import InputError
@@ -30,8 +30,8 @@ def run(options: Namespace) -> int:
     with reading(options.table):
         try:
             roles = _roles(options, cells)
-            design = Design(design=options.design, folds=options.folds, preprocess=_items(options.preprocess))
-            models = [Model(model=name) for name in _items(options.model) or ["linear", "forest"]]
+            design = Design(design=options.design, folds=options.folds, preprocess=listed(options.preprocess))
+            models = [Model(model=name) for name in listed(options.model) or ["linear", "forest"]]
         except ValidationError as error:
             raise InputError(f"\n{explain(error)}") from None
         if options.function:
@@ -40,7 +40,7 @@ def run(options: Namespace) -> int:
             samples = samples_through(options.function, cells, roles)[0]
         else:
             samples = prepare_samples(cells, roles)
-        experiment = Experiment(samples, design, options.seeds, _items(options.metric), not options.no_screen)
+        experiment = Experiment(samples, design, options.seeds, listed(options.metric), not options.no_screen)
 
     if options.export_folds:
         write_table(experiment.folds(), options.export_folds)
@@ -60,14 +60,10 @@ def run(options: Namespace) -> int:
     return 0
 
 
-def _items(given: list[str]) -> list[str]:
-    return [item for text in given for item in text.split(",")]
-
-
 def _roles(options: Namespace, cells: pd.DataFrame) -> Roles:
     # A feature function makes columns of its own, so those names are looked up in its output.
     lists = {
-        role: _items(getattr(options, role)) if options.function else column_names(getattr(options, role), cells)
+        role: listed(getattr(options, role)) if options.function else column_names(getattr(options, role), cells)
         for role in ("group", "time", "exclude", "suspect", "trusted", "categorical")
     }
     groups = [
