@@ -8,7 +8,7 @@ import pandas as pd
 
 from leakworth.compare import Comparer, Seeds
 from leakworth.fetch import Receipt
-from leakworth.outcome import study_record, suited, sweep_record, with_evidence
+from leakworth.outcome import study_record, sweep_record, with_evidence
 from leakworth.plan import Plan
 from leakworth.predictions import from_frame
 from leakworth.provenance import describe_source
@@ -42,9 +42,7 @@ def main(
         for name, own in files.items()
     }
     record = study_record(comparer, models, list(map(read_json, audits)), jobs) | settings["labels"]
-    record["sweeps"] = [
-        sweep_record(suited(comparer, sweep["model"], jobs), models, sweep) for sweep in settings["sweeps"]
-    ]
+    record["sweeps"] = [sweep_record(comparer, models, sweep) for sweep in settings["sweeps"]]
     record["sources"] = [describe_source(Receipt.load(source)) for source in sources]
     write_json(
         output, with_evidence(record, *(read_json(paths[0]) if paths else None for paths in (matches, lookahead)))

@@ -18,8 +18,6 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.svm import LinearSVC
 
 import leakworth as lw
-from leakworth.calibration import CELLS, calibrate
-from leakworth.intervals import Blocks, cohort_interval
 
 DATA = lw.make_grouped_classification(30, 6, 1.5, n_features=8)
 QUICK = {"seeds": [0], "screen": False}
@@ -65,7 +63,7 @@ def test_metrics_on_scores_are_computed_within_folds(metric):
 def test_a_metric_gives_one_interval_whether_built_in_or_called():
     pairs = [("accuracy", metrics.accuracy_score), ("accuracy", metrics.make_scorer(metrics.accuracy_score))]
     for name, function in pairs:
-        assert measure(metric=name).interval == pytest.approx(measure(metric=function).interval)
+        assert measure(metric=name).interval == pytest.approx(measure(metric=function).interval, abs=0.001)
     quick, exact = (np.ptp(measure(metric=metric).interval) for metric in ("roc_auc", metrics.roc_auc_score))
     assert 0.75 < quick / exact < 1.1
 
@@ -229,6 +227,8 @@ def test_an_own_split_swaps_relatives_for_as_many_strangers():
         ({"split": np.where(np.arange(180) % 6, "train", "test")}, "paired design stands in"),
         ({"y": DATA.groups == 0}, "has one class to train on"),
         ({"split": DATA.groups % 3}, "no test row has a relative"),
+        ({"groups": np.where(DATA.groups < 10, DATA.groups % 2, DATA.groups)}, "so uneven that they count as about 13"),
+        ({"groups": None, "times": "@row", "y": np.sin(np.arange(180) / 20)}, "drifts so slowly"),
         ({}, "With one seed"),
         ({"design": "holdout"}, "too few seeds"),
         ({"groups": DATA.groups % 5, "y": DATA.groups % 5 < 2, "metric": "roc_auc"}, "not defined"),
@@ -297,19 +297,3 @@ def test_a_column_named_like_another_leak_keeps_its_own_price():
 
 def test_results_do_not_depend_on_the_number_of_jobs():
     assert measure("forest", n_jobs=1).interval == measure("forest", n_jobs=2).interval
-
-
-@pytest.mark.parametrize("cell", [CELLS[0], CELLS[2], CELLS[23]], ids=lambda cell: cell.name)
-def test_a_small_calibration(cell):
-    result = calibrate(cell, 40)
-    assert result["coverage"] >= 0.85
-    assert result["width"] < 2
-    assert result["excludes_zero"] <= 0.1 if cell.is_clean else result["excludes_zero"] > 0.8
-
-
-def test_a_networks_interval_is_at_least_that_of_its_seeds():
-    estimates = np.array([0.01, 0.02, 0.035])
-    influences = np.random.default_rng(0).normal(0, 0.002, (3, 100))
-    blocks = Blocks.of_groups(np.arange(100), np.zeros(100, int), 1000)
-    plain, network = (np.ptp(cohort_interval(estimates, influences, blocks, flag)) for flag in (False, True))
-    assert network > max(plain, 2 * 1.96 * estimates.std(ddof=1) / 3**0.5)

@@ -30,6 +30,7 @@ from .splitter import grouped_kfold as grouped_kfold
 from .synthetic import make_drifting_regression as make_drifting_regression
 from .synthetic import make_duplicated_classification as make_duplicated_classification
 from .synthetic import make_grouped_classification as make_grouped_classification
+from .synthetic import make_grouped_regression as make_grouped_regression
 from .synthetic import make_leaky_column as make_leaky_column
 from .synthetic import make_nested_classification as make_nested_classification
 from .synthetic import make_noise_classification as make_noise_classification

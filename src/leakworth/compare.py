@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 
 from leakworth.groups import shared_with_training
-from leakworth.intervals import Blocks, Interval, cohort_interval, seed_interval
+from leakworth.intervals import Allowance, Blocks, Evidence, Uncertainty, allowance_for, graininess, over_seeds
 from leakworth.metrics import Metric, tally
 from leakworth.plan import CORRECT, Leak, Plan
 from leakworth.predictions import Predictions
 from leakworth.samples import Samples
+from leakworth.scored import Scored, known
 from leakworth.store import Record
 
 Seeds = Sequence[dict[str, Predictions]]  # one model's predictions, by seed and arm
+Terms = list[tuple[int, Scored]]  # a signed sum of scores
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,6 @@ class Comparer:
     units: np.ndarray
     plans: Sequence[Plan]
     metrics: Sequence[Metric]
-    is_network: bool = False
 
     @property
     def design(self) -> str:
@@ -31,35 +32,32 @@ class Comparer:
 
     def compare(self, seeds: Seeds) -> Record:
         """One model's scores in each arm, and each leak's inflation of each metric."""
-        arms = [arm for arm in self.plans[0].arms if arm in seeds[0]]
-        folds = {
-            arm: {metric.name: [metric.by_fold(self.samples, seed[arm]) for seed in seeds] for metric in self.metrics}
-            for arm in arms
+        arms = {
+            arm: {metric.name: self._scored(metric, seeds, arm) for metric in self.metrics}
+            for arm in self.plans[0].arms
+            if arm in seeds[0]
         }
-        scores = {
-            arm: {metric.name: np.array([self._score(metric, seed[arm]) for seed in seeds]) for metric in self.metrics}
-            for arm in arms
-        }
-        spreads = {arm: {name: _fold_sd(values) for name, values in by.items()} for arm, by in folds.items()}
+
+        def each(figure: str) -> Record:
+            return {arm: {name: getattr(one, figure) for name, one in by.items()} for arm, by in arms.items()}
+
         inflation = {}
         for leak in self.plans[0].leaks:
             if leak.arm in arms and leak.against in arms:
+                leaked = [self._leaked(plan, leak) for plan in self.plans]
                 inflation[leak.name] = {
-                    metric.name: self._inflation(leak, metric, seeds, scores, spreads) for metric in self.metrics
+                    name: self._inflation(leak, leaky, arms[leak.against][name], leaked)
+                    for name, leaky in arms[leak.arm].items()
                 }
         recall = {arm: self._recall([seed[arm] for seed in seeds]) for arm in arms} if self.samples.classes else {}
-        return plain(
-            {"scores": scores, "fold_scores": folds, "fold_sd": spreads, "inflation": inflation, "recall": recall}
-        )
+        figures = {"scores": each("scores"), "fold_scores": each("by_fold"), "fold_sd": each("fold_sd")}
+        return plain(figures | {"inflation": inflation, "recall": recall})
 
     def contrast(self, leak: Leak, metric: Metric, one: Seeds, other: Seeds) -> Record:
         """How much more a leak is worth to one model than to another, with a paired interval."""
-        terms = [(1, one, leak.arm), (-1, one, leak.against), (-1, other, leak.arm), (1, other, leak.against)]
-        estimates = sum(
-            sign * np.array([self._score(metric, seed[arm]) for seed in seeds]) for sign, seeds, arm in terms
-        )
-        estimates = metric.sign * np.asarray(estimates)
-        return plain({"estimate": estimates.mean(), "interval": self._interval(metric, estimates, terms)})
+        signed = [(1, one, leak.arm), (-1, one, leak.against), (-1, other, leak.arm), (1, other, leak.against)]
+        terms = [(sign * metric.sign, self._scored(metric, seeds, arm)) for sign, seeds, arm in signed]
+        return plain(self._difference(terms, self._allowance(leak, metric).upright()))
 
     def floors(self) -> Record:
         """What guessers that see no features score in the correct arm."""
@@ -74,57 +72,62 @@ class Comparer:
             }
         )
 
-    def _score(self, metric: Metric, made: Predictions) -> float:
-        if self.design == "kfold":  # that protocol reports the mean of its folds
-            return _known(metric.by_fold(self.samples, made)).mean()
-        return metric.score(self.samples, made)
+    def _scored(self, metric: Metric, seeds: Seeds, arm: str) -> Scored:
+        return Scored(self.samples, metric, [seed[arm] for seed in seeds], averages_folds=self.design == "kfold")
 
-    def _inflation(self, leak: Leak, metric: Metric, seeds: Seeds, scores: Record, spreads: Record) -> Record:
-        estimates = metric.sign * (scores[leak.arm][metric.name] - scores[leak.against][metric.name])
-        correct_sd, leaky_sd = spreads[leak.against][metric.name], spreads[leak.arm][metric.name]
+    def _inflation(self, leak: Leak, leaky: Scored, correct: Scored, leaked: list[np.ndarray]) -> Record:
+        sign = leaky.metric.sign
         return {
-            "estimate": estimates.mean(),
-            "interval": self._interval(metric, estimates, [(1, seeds, leak.arm), (-1, seeds, leak.against)]),
-            "by_seed": estimates,
-            "stability_ratio": correct_sd / leaky_sd if leaky_sd else np.nan,
-            **self._gains(leak, metric, seeds),
+            **self._difference([(sign, leaky), (-sign, correct)], self._allowance(leak, leaky.metric)),
+            "stability_ratio": correct.fold_sd / leaky.fold_sd if leaky.fold_sd else np.nan,
+            "leaked_gain": self._gain(leaky, correct, leaked),
+            "other_gain": self._gain(leaky, correct, [~rows if rows.any() else rows for rows in leaked]),
         }
 
-    def _interval(self, metric: Metric, estimates: np.ndarray, terms: list[tuple[int, Seeds, str]]) -> Interval | None:
-        """For a signed sum of scores. Where both time and groups tie rows together, the wider interval stands."""
-        if np.isnan(estimates).any():
-            return None
+    def _allowance(self, leak: Leak, metric: Metric) -> Allowance:
+        """A user's split may borrow another leak's arms, and then has that leak's interval."""
+        same = (other for other in self.plans[0].leaks if (other.arm, other.against) == (leak.arm, leak.against))
+        return allowance_for(next(same).kind, metric)
+
+    def _difference(self, terms: Terms, allowance: Allowance) -> Record:
+        estimates = np.sum([sign * scored.scores for sign, scored in terms], 0)
+        uncertainty = Uncertainty() if np.isnan(estimates).any() else self._uncertainty(estimates, terms, allowance)
+        return {"estimate": estimates.mean(), "by_seed": estimates, **uncertainty._asdict()}
+
+    def _uncertainty(self, estimates: np.ndarray, terms: Terms, allowance: Allowance) -> Uncertainty:
+        """Where both time and groups tie rows together, the wider interval stands."""
         if self.design == "holdout":
-            return seed_interval(estimates)
-        rows, times = terms[0][1][0][terms[0][2]].rows, self.samples.times
+            return over_seeds(estimates)
+        (_, first), (_, second), *_ = terms
+        metric, rows, times = first.metric, first.seeds[0].rows, self.samples.times
         strata = self.samples.truth[rows] if metric.is_balanced else np.zeros(len(rows), np.intp)
         ways = [] if times is None else [Blocks.of_time(times[rows], strata)]
         if times is None or self.samples.levels:
             ways.append(Blocks.of_groups(self.units[rows], strata, metric.most_blocks))
-        intervals = []
+        folds = 1 + max(made.folds.max() for _, scored in terms for made in scored.seeds)
+        surprises = np.sum([sign * scored.surprises(folds) for sign, scored in terms], 0)
+        shares, found = np.bincount(self.units[rows]) / len(rows), []
+        is_count = metric.in_points and metric.reads == "labels" and first is not second
+        grain = graininess(strata) if is_count else 0
         for blocks in ways:
-            influences = np.zeros((len(estimates), len(blocks.sizes)))
-            for sign, seeds, arm in terms:
-                for at, seed in enumerate(seeds):
-                    whole, without = metric.jackknife(self.samples, seed[arm], blocks.codes)
-                    influences[at] += sign * (whole - without)
-            intervals.append(cohort_interval(estimates, metric.sign * influences, blocks, self.is_network))
-        return None if None in intervals else min(filter(None, intervals))
+            influences = np.sum([sign * scored.influences(blocks) for sign, scored in terms], 0)
+            found.append(Evidence(estimates, influences, surprises, blocks, shares).uncertainty(allowance, grain))
+        return max(found, key=lambda each: np.ptp(each.interval) if each.interval else np.inf)
 
-    def _gains(self, leak: Leak, metric: Metric, seeds: Seeds) -> Record:
-        """The inflation among the test rows that had a relative in training, and among the rest."""
-        gains: dict[str, list[float]] = {"leaked_gain": [], "other_gain": []}
-        for plan, seed in zip(self.plans, seeds, strict=True):
-            leaked = np.zeros(len(self.samples), bool)
-            for fold in plan.arms[leak.arm].folds:
-                leaked[shared_with_training(self.units, *fold)] = True
-            if self.design != "holdout" and leaked.any():
-                leaky, correct = seed[leak.arm], seed[leak.against]
-                for values, rows in zip(gains.values(), (leaked[leaky.rows], ~leaked[leaky.rows]), strict=True):
-                    if rows.sum() >= 10:
-                        gain = metric.score(self.samples, leaky[rows]) - metric.score(self.samples, correct[rows])
-                        values.append(metric.sign * gain)
-        return {name: _known(np.array(values)).mean() for name, values in gains.items()}
+    def _leaked(self, plan: Plan, leak: Leak) -> np.ndarray:
+        """Which rows had a relative in training. Arms that share no test rows have none to compare."""
+        leaked = np.zeros(len(self.samples), bool)
+        for fold in plan.arms[leak.arm].folds if self.design != "holdout" else []:
+            leaked[shared_with_training(self.units, *fold)] = True
+        return leaked
+
+    def _gain(self, leaky: Scored, correct: Scored, chosen: list[np.ndarray]) -> float:
+        """The inflation among some of each seed's rows."""
+        metric, gains = leaky.metric, []
+        for one, other, is_chosen in zip(leaky.seeds, correct.seeds, chosen, strict=True):
+            if (rows := is_chosen[one.rows]).sum() >= 10:
+                gains.append(metric.score(self.samples, one[rows]) - metric.score(self.samples, other[rows]))
+        return metric.sign * known(np.array(gains)).mean()
 
     def _recall(self, seeds: list[Predictions]) -> Record:
         hits, rows, _ = sum(tally(None, self.samples, made, np.zeros_like(made.rows))[0] for made in seeds)  # type: ignore[misc]
@@ -148,15 +151,6 @@ def _guesses(samples: Samples, plan: Plan) -> dict[str, Predictions]:
         draws[own] = (np.arange(own.sum()) + 0.5) / max(own.sum(), 1)
     guessed = constant.scores.mean(0).cumsum()[:-1].searchsorted(draws)
     return {"commonest": constant, "proportional": Predictions(constant.rows, constant.folds, guessed, constant.scores)}
-
-
-def _known(values: np.ndarray) -> np.ndarray:
-    return values[~np.isnan(values)] if (~np.isnan(values)).any() else np.array([np.nan])
-
-
-def _fold_sd(by_seed: list[np.ndarray]) -> float:
-    known = _known(np.concatenate(by_seed))
-    return known.std(ddof=1) if len(by_seed[0]) > 1 and len(known) > 1 else np.nan
 
 
 def plain(value: Any) -> Any:

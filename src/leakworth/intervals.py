@@ -1,20 +1,47 @@
 """95% intervals for a difference between two arms. docs/method.md gives the reasoning and the calibration."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from leakworth.metrics import Metric
 from leakworth.splits import time_blocks
 
-# A group also moves the other groups' scores, through the models that train on it. Leaving it out of the
-# scoring alone misses that, so the variance is raised: a little throughout, and more where it lasts over seeds.
-TRAINING_EFFECT, LASTING_EFFECT = 1.3, 0.4
-FEWEST_FREEDOM = 19
-TIME_BLOCKS = 20
+TIME_BLOCKS = 10
 
 Interval = tuple[float, float]
+
+
+class Allowance(NamedTuple):
+    """For what a jackknife of the scoring cannot see. The values were set by simulation."""
+
+    training: float  # a group also moves the other groups' scores, through the models that train on it
+    per_effect: float = 0  # the more so as a leak of test rows into training grows
+    # The interval leans upward where a cohort that happens to lack the worst cases shows too little.
+    lean_by_size: float = 0  # large groups leak most
+    lean: float = 0  # so do a series' far excursions
+
+    def upright(self) -> "Allowance":
+        """For a difference that has no worse side."""
+        return Allowance(self.training, self.per_effect)
+
+
+# Arms that only deal the same rows differently share most of the training's luck, so that it cancels.
+BY_METRIC = {"labels": Allowance(1.15, 0.8, 0.5), "ranks": Allowance(1, 2.5, 0.5), "values": Allowance(1.25, 2.2, 0.9)}
+BY_LEAK = {
+    "preprocessing": Allowance(1.8, 0.8),
+    "column": Allowance(1.9),
+    "lookahead": Allowance(1.9),
+    "time": Allowance(1.4, lean=0.3),
+}
+
+
+def allowance_for(kind: str, metric: Metric) -> Allowance:
+    return BY_LEAK.get(kind, BY_METRIC[metric.reads])
 
 
 @dataclass(frozen=True)
@@ -22,9 +49,7 @@ class Blocks:
     """The sets of scored rows that are taken to be independent draws."""
 
     codes: np.ndarray
-    sizes: np.ndarray
-    weights: np.ndarray  # each block's part in the score
-    leverages: np.ndarray  # its part in the rows that it is compared with
+    leverages: np.ndarray  # each block's part in the rows that it is compared with
     freedom: float
 
     @classmethod
@@ -41,51 +66,84 @@ class Blocks:
     def _weighed(cls, codes: np.ndarray, strata: np.ndarray) -> "Blocks":
         strata = pd.factorize(strata)[0]
         count, kinds = codes.max() + 1, strata.max() + 1
-        shares = np.bincount(codes * kinds + strata, minlength=count * kinds).reshape(count, kinds) / np.bincount(
-            strata
-        )
-        fewest = (shares > 0).sum(0).min()
+        rows = np.bincount(codes * kinds + strata, minlength=count * kinds).reshape(count, kinds)
+        shares, fewest = rows / rows.sum(0), (rows > 0).sum(0).min()
         # A class that few groups hold leaves few degrees of freedom, in proportion to its part in the score.
         freedom = min(count - 1, 1.5 * kinds * max(fewest - 1, 1))
-        return cls(codes, np.bincount(codes), shares.mean(1), (shares**2).sum(1) / shares.sum(1), freedom)
+        return cls(codes, (shares**2).sum(1) / shares.sum(1), freedom)
 
 
-def seed_interval(differences: np.ndarray) -> Interval | None:
+class Uncertainty(NamedTuple):
+    interval: Interval | None = None
+    seed_error: float = np.nan  # the standard error that more seeds would remove
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What the predictions say of a difference in scores. The first three arrays have one row for each seed."""
+
+    estimates: np.ndarray
+    influences: np.ndarray  # by block: how much lower the difference is without it
+    surprises: np.ndarray  # by fold: its part in the difference, less what other seeds made of the same rows
+    blocks: Blocks
+    shares: np.ndarray  # each group's part of the rows
+
+    def uncertainty(self, allowance: Allowance, grain: float) -> Uncertainty:
+        """An interval that covers the sampling of the blocks and the seeds. `grain` is further variance."""
+        if self.blocks.freedom < 1:
+            return Uncertainty()
+        estimate, (seeds, folds) = self.estimates.mean(), self.surprises.shape
+        scoring, concentration = (self._levered.mean(0) ** 2).sum(), (self.shares**2).sum()
+        between_blocks, between_fits = allowance.training * scoring, self._between_fits
+        by_effect = allowance.per_effect * abs(estimate) * np.sqrt(concentration * scoring)
+        total = between_blocks + between_fits + by_effect + grain
+        parts = np.divide([between_blocks, between_fits], total or 1)
+        unsteadiness = (parts**2 / [self.blocks.freedom, max(seeds - 1, 1) * folds]).sum()
+        margin = _margin(total, 1 / unsteadiness if unsteadiness else np.inf)
+        skew = (self.shares**3).sum() / concentration**1.5
+        stretch = np.exp(allowance.lean + allowance.lean_by_size * skew)
+        interval = estimate - margin / stretch, estimate + margin * stretch
+        return Uncertainty(interval, np.sqrt(self._noise + between_fits))
+
+    @cached_property
+    def _levered(self) -> np.ndarray:
+        return self.influences * np.sqrt(np.maximum(1 - self.blocks.leverages, 1 / len(self.blocks.leverages)))
+
+    @property
+    def _noise(self) -> float:
+        """The variance that the seeds would give if every block varied on its own."""
+        seeds = len(self.estimates)
+        return self._levered.var(0, ddof=1).sum() / seeds if seeds > 1 else np.nan
+
+    @property
+    def _between_fits(self) -> float:
+        """Chance that moves all of a fit's predictions together: what the folds show beyond that noise."""
+        seeds, folds = self.surprises.shape
+        if not (others := len(witnesses(0, seeds))):
+            return 0
+        excess = (self.surprises**2).sum() / seeds**2 - self._noise * (1 + 1 / others)
+        return max(excess, 0) / (1 + 1 / (others * folds))
+
+
+def graininess(strata: np.ndarray) -> float:
+    """The variance of half a row of the smallest stratum. Arms that agree on its few rows may differ on others."""
+    sizes = np.unique(strata, return_counts=True)[1]
+    return 0.5 / (len(sizes) * sizes.min(where=sizes > 1, initial=len(strata))) ** 2  # no arm can learn a lone row
+
+
+def witnesses(seed: int, seeds: int) -> list[int]:
+    """The other seeds against which one seed's folds are held."""
+    return [(seed + step) % seeds for step in range(1, min(seeds, 3))]
+
+
+def over_seeds(differences: np.ndarray) -> Uncertainty:
     """Student's t over the seeds alone."""
-    seeds = len(differences)
-    return _around(differences.mean(), differences.var(ddof=1) / seeds, seeds - 1) if seeds > 1 else None
+    if (seeds := len(differences)) == 1:
+        return Uncertainty()
+    estimate, variance = differences.mean(), differences.var(ddof=1) / seeds
+    margin = _margin(variance, seeds - 1)
+    return Uncertainty((estimate - margin, estimate + margin), np.sqrt(variance))
 
 
-def cohort_interval(estimates: np.ndarray, influences: np.ndarray, blocks: Blocks, is_network: bool) -> Interval | None:
-    """An interval that covers the sampling of the blocks and the seeds.
-
-    `influences` says, by seed and block, how much lower the difference is without that block.
-    """
-    seeds, count = influences.shape
-    if blocks.freedom < 1:
-        return None
-    influences = np.nan_to_num(influences) * np.sqrt(np.maximum(1 - blocks.leverages, 1 / count))
-    squares = influences.mean(0) ** 2
-    noises = influences.var(0, ddof=1) / seeds if seeds > 1 else np.zeros(count)
-    direct, noise = squares.sum(), noises.sum()
-
-    # With a few heavy blocks their own squares are a poor guide, so ask also what a typical block would do there.
-    per_row, heft = blocks.weights**2, np.minimum(blocks.sizes, np.median(blocks.sizes))
-    typical_lasting = max(np.average((squares - noises) / per_row, weights=heft), 0) * per_row.sum()
-    typical = typical_lasting + np.mean(noises / per_row * blocks.sizes) * (per_row / blocks.sizes).sum()
-    between_blocks = TRAINING_EFFECT * max(direct, (direct + typical) / 2) + LASTING_EFFECT * typical_lasting
-    # Chance that moves all of a fit's predictions together shows only as seeds that differ well past the noise.
-    # A network always has such chance, and a few seeds may agree by luck, so there their variance counts whole.
-    between_fits = max(estimates.var(ddof=1) / seeds - (0 if is_network else 2 * noise), 0) if seeds > 1 else 0
-
-    total = between_blocks + between_fits
-    if total < 1e-24:
-        return float(estimates.mean()), float(estimates.mean())
-    steadiness = max(2 * direct**2 / (count * squares.var() + 1e-300), FEWEST_FREEDOM)
-    freedom = total**2 / (between_blocks**2 / steadiness + between_fits**2 / max(seeds - 1, 1) + 1e-300)
-    return _around(estimates.mean(), total, min(freedom, blocks.freedom))
-
-
-def _around(estimate: float, variance: float, freedom: float) -> Interval:
-    margin = stdtrit(freedom, 0.975) * np.sqrt(variance)
-    return float(estimate - margin), float(estimate + margin)
+def _margin(variance: float, freedom: float) -> float:
+    return stdtrit(freedom, 0.975) * np.sqrt(variance)

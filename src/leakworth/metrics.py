@@ -3,13 +3,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
-import pandas as pd
 
 from leakworth.errors import InputError
 from leakworth.predictions import PROBABILITY, Predictions
 from leakworth.samples import Samples
+
+Reads = Literal["labels", "ranks", "values"]  # what a metric takes from the predictions
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class Metric(ABC):
     sign: int = 1  # -1 for a loss
     in_points: bool = True  # whether it is a share, to be shown in hundredths
     is_balanced: bool = False  # whether each class weighs the same
+    reads: Reads = "labels"
     most_blocks: int = 1000
 
     @abstractmethod
@@ -31,12 +34,11 @@ class Metric(ABC):
     def by_fold(self, samples: Samples, made: Predictions) -> np.ndarray:
         return np.array([self.score(samples, made[made.folds == fold]) for fold in np.unique(made.folds)])
 
-    def class_scores(self, made: Predictions, probabilities: bool = False) -> np.ndarray:
-        if made.scores is None or (probabilities and made.kind != PROBABILITY):
-            raise InputError(
-                f"{self.name} needs {'probabilities' if probabilities else 'scores'}, and the model gives none."
-            )
-        return made.scores
+
+def class_scores(metric: str, made: Predictions, probabilities: bool = False) -> np.ndarray:
+    if made.scores is None or (probabilities and made.kind != PROBABILITY):
+        raise InputError(f"{metric} needs {'probabilities' if probabilities else 'scores'}, and the model gives none.")
+    return made.scores
 
 
 Sums = Callable[["Summed", Samples, Predictions, np.ndarray], np.ndarray]
@@ -83,7 +85,7 @@ def _errors(_: object, samples: Samples, made: Predictions, blocks: np.ndarray) 
 
 
 def _surprise(metric: Summed, samples: Samples, made: Predictions, blocks: np.ndarray) -> np.ndarray:
-    scores = metric.class_scores(made, probabilities=True)
+    scores = class_scores(metric.name, made, probabilities=True)
     own = scores[np.arange(len(scores)), samples.truth[made.rows]].astype(float)
     brier = ((scores**2).sum(1) - 2 * own + 1) / (2 if scores.shape[1] == 2 else 1)
     return np.column_stack(
@@ -99,30 +101,41 @@ class Auc(Metric):
     """
 
     def jackknife(self, samples: Samples, made: Predictions, blocks: np.ndarray) -> tuple[float, np.ndarray]:
-        scores, truth = self.class_scores(made), samples.truth[made.rows]
-        areas, influence = [], np.zeros(len(truth))
+        scores, truth = class_scores(self.name, made), samples.truth[made.rows]
+        count, areas, influence = blocks.max() + 1, [], np.zeros(len(truth))
+        taken, lost = np.zeros(count), np.zeros(count)  # a block that holds a whole side takes that area with it
         for fold in np.unique(made.folds):
             rows = np.flatnonzero(made.folds == fold)
             for label in [samples.positive] if len(samples.classes) == 2 else np.unique(truth[rows]):
-                is_it = truth[rows] == label
-                if is_it.any() and not is_it.all():
-                    own = pd.Series(scores[rows, label])
-                    beaten = (own.rank() - own.groupby(is_it).rank()).to_numpy()  # rows of the other side below it
-                    wins = np.where(is_it, beaten / (~is_it).sum(), 1 - beaten / is_it.sum())
-                    areas.append(wins[is_it].mean())
-                    # A block also pulls the fold's own mean towards itself, the more so in a fold of few blocks.
-                    side, cells = np.bincount(is_it)[is_it.astype(int)], 2 * blocks[rows] + is_it
-                    influence[rows] += (wins - areas[-1]) / np.sqrt(
-                        side * np.maximum(side - np.bincount(cells)[cells], 1)
-                    )
+                ones, others = rows[truth[rows] == label], rows[truth[rows] != label]
+                if len(ones) and len(others):
+                    one, other = scores[ones, label], scores[others, label]
+                    wins = _beaten(one, other)
+                    areas.append(wins.mean())
+                    for side, own in ((ones, wins), (others, 1 - _beaten(other, one))):
+                        # A block also pulls the fold's own mean towards itself, the more so in a fold of few blocks.
+                        rest = len(side) - np.bincount(blocks[side])[blocks[side]]
+                        influence[side] += (own - areas[-1]) / np.sqrt(len(side) * np.maximum(rest, 1))
+                    for block in {blocks[side[0]] for side in (ones, others) if np.ptp(blocks[side]) == 0}:
+                        taken[block] += 1
+                        lost[block] += areas[-1]
         if not areas:
-            return np.nan, np.full(blocks.max() + 1, np.nan)
-        return float(np.mean(areas)), np.mean(areas) - np.bincount(blocks, influence) / len(areas)
+            return np.nan, np.full(count, np.nan)
+        mean = float(np.mean(areas))
+        shifts = (lost - taken * mean) / np.maximum(len(areas) - taken, 1)
+        return mean, mean - shifts - np.bincount(blocks, influence) / len(areas)
+
+
+def _beaten(scores: np.ndarray, rivals: np.ndarray) -> np.ndarray:
+    """The share of the rivals below each score, with ties as halves."""
+    rivals, order, shares = np.sort(rivals), np.argsort(scores), np.empty(len(scores))  # searches in order are faster
+    shares[order] = rivals.searchsorted(scores[order], "left") + rivals.searchsorted(scores[order], "right")
+    return shares / (2 * len(rivals))
 
 
 def _loss(name: str, words: str, sums: Sums, value: Callable[[np.ndarray], np.ndarray]) -> list[Metric]:
     """The loss under its own name, and negated under scikit-learn's."""
-    loss = Summed(name, words, sign=-1, in_points=False, sums=sums, value=value)
+    loss = Summed(name, words, sign=-1, in_points=False, reads="values", sums=sums, value=value)
     return [
         loss,
         replace(loss, name=f"neg_{name}", words=f"negated {words}", sign=1, value=lambda totals: -value(totals)),
@@ -139,12 +152,19 @@ FOR_CLASSES: list[Metric] = [
     ),
     Summed("accuracy", "accuracy", sums=tally, value=lambda t: t[:, 0].sum(1) / t[:, 1].sum(1)),
     Summed("f1_macro", "macro F1", sums=tally, value=lambda t: _class_mean(2 * t[:, 0], t[:, 1] + t[:, 2])),
-    Auc("roc_auc", "AUC", is_balanced=True),
+    Auc("roc_auc", "AUC", is_balanced=True, reads="ranks"),
     *_loss("log_loss", "log loss", _surprise, lambda t: t[:, 1] / t[:, 0]),
     *_loss("brier_score", "Brier score", _surprise, lambda t: t[:, 2] / t[:, 0]),
 ]
 FOR_QUANTITIES: list[Metric] = [
-    Summed("r2", "R²", in_points=False, sums=_errors, value=lambda t: 1 - t[:, 1] / (t[:, 4] - t[:, 3] ** 2 / t[:, 0])),
+    Summed(
+        "r2",
+        "R²",
+        in_points=False,
+        reads="values",
+        sums=_errors,
+        value=lambda t: 1 - t[:, 1] / (t[:, 4] - t[:, 3] ** 2 / t[:, 0]),
+    ),
     *_loss("root_mean_squared_error", "RMSE", _errors, lambda t: np.sqrt(t[:, 1] / t[:, 0])),
     *_loss("mean_absolute_error", "MAE", _errors, lambda t: t[:, 2] / t[:, 0]),
     *_loss("mean_squared_error", "MSE", _errors, lambda t: t[:, 1] / t[:, 0]),

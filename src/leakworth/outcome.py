@@ -1,9 +1,10 @@
 """Everything that is known about one study, as the record that all tables and pages are rendered from."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 import numpy as np
+import pandas as pd
 
 from leakworth.compare import Comparer, Seeds
 from leakworth.corpus import describe_corpus
@@ -13,20 +14,18 @@ from leakworth.lookahead.report import AuditReport
 from leakworth.plan import CORRECT
 from leakworth.provenance import describe_fits, describe_software
 from leakworth.samples import Samples
+from leakworth.splits import time_blocks
 from leakworth.store import FORMAT, Record
 
-CALIBRATED_GROUPS = 20
-
-
-def suited(comparer: Comparer, model: str, jobs: list[Record]) -> Comparer:
-    return replace(comparer, is_network=any(job["is_network"] for job in jobs if job["model"] == model))
+CALIBRATED_GROUPS, FEWEST_EVEN_GROUPS = 20, 15
+DRIFT_BLOCKS, MOST_DRIFT = 20, 0.4
 
 
 def study_record(
     comparer: Comparer, predictions: dict[str, Seeds], audits: Sequence[Record], jobs: list[Record]
 ) -> Record:
     samples, plan = comparer.samples, comparer.plans[0]
-    models = {name: suited(comparer, name, jobs).compare(seeds) for name, seeds in predictions.items()}
+    models = {name: comparer.compare(seeds) for name, seeds in predictions.items()}
     for name, model in models.items():
         own = [job for job in jobs if job["model"] == name]
         model["fits"] = describe_fits(own) if own else None
@@ -70,6 +69,8 @@ def _cautions(samples: Samples, comparer: Comparer) -> list[str]:
             f"One group holds {sizes.max() / len(samples):.0%} of the rows, so the folds are uneven and the result "
             "is largely about that group."
         )
+    elif len(sizes) >= CALIBRATED_GROUPS and (worth := len(samples) ** 2 / (sizes @ sizes)) < FEWEST_EVEN_GROUPS:
+        cautions.append(f"The groups are so uneven that they count as about {worth:.0f}. The interval may be narrow.")
     if samples.classes:
         holders = np.bincount(np.unique(comparer.units * len(samples.classes) + samples.truth) % len(samples.classes))
         if lone := [name for name, count in zip(samples.classes, holders, strict=True) if count == 1]:
@@ -79,11 +80,20 @@ def _cautions(samples: Samples, comparer: Comparer) -> list[str]:
             cautions.append(f"Only {holders.min()} groups hold class {rarest}, which is too few for a sure interval.")
         if any(np.ptp(samples.truth[fold.train]) == 0 for fold in comparer.plans[0].arms[CORRECT].folds):
             cautions.append("A fold of the correct arm has one class to train on, so it predicts that class.")
+    if samples.times is not None and _drift(samples.times, samples) > MOST_DRIFT:
+        cautions.append("The target drifts so slowly that few stretches are independent. The interval may be narrow.")
     if len(comparer.plans) == 1 and comparer.design != "holdout":
         cautions.append(
             "With one seed, the interval cannot see chance that moves a whole fit. That matters for networks."
         )
     return cautions
+
+
+def _drift(times: np.ndarray, samples: Samples) -> float:
+    """The correlation between the target's means in one block of time and the next."""
+    target = pd.get_dummies(samples.truth) if samples.classes else pd.DataFrame(samples.truth)
+    means = (target - target.mean()).groupby(time_blocks(times, DRIFT_BLOCKS)).mean().to_numpy(float)
+    return (means[1:] * means[:-1]).sum() / ((means**2).sum() or 1)
 
 
 def with_evidence(record: Record, matches: Record | None, lookahead: Record | None) -> Record:

@@ -59,6 +59,11 @@ class InflationResult(StudyResult):
         return low, high
 
     @property
+    def seed_error(self) -> float:
+        """The standard error that comes from the seeds, and that more of them would remove."""
+        return _number(self._gain["seed_error"])
+
+    @property
     def correct_score(self) -> float:
         return fmean(map(_number, self._of("scores", "against")))
 

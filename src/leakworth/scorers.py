@@ -12,7 +12,7 @@ import pandas as pd
 
 from leakworth.errors import InputError, suggestion
 from leakworth.loaders import load_function
-from leakworth.metrics import DEFAULTS, FOR_CLASSES, FOR_QUANTITIES, Metric
+from leakworth.metrics import DEFAULTS, FOR_CLASSES, FOR_QUANTITIES, Metric, Reads, class_scores
 from leakworth.predictions import PROBABILITY, Predictions
 from leakworth.samples import Samples
 
@@ -32,7 +32,6 @@ class Called(Metric):
     """A function of the predictions. One that ranks by score is computed within each fold, and averaged."""
 
     function: Callable[[Samples, Predictions], float]
-    ranks: bool
 
     def score(self, samples: Samples, made: Predictions) -> float:
         return _mean([self._call(samples, made[part]) for part in self._parts(made)])
@@ -47,10 +46,10 @@ class Called(Metric):
         return _mean(whole), np.array([_mean(values) for values in without])
 
     def _parts(self, made: Predictions) -> list[np.ndarray]:
-        return [made.folds == fold for fold in np.unique(made.folds)] if self.ranks else [made.folds >= 0]
+        return [made.folds == fold for fold in np.unique(made.folds)] if self.reads == "ranks" else [made.folds >= 0]
 
     def _call(self, samples: Samples, made: Predictions) -> float:
-        if not len(made.rows) or (self.ranks and np.ptp(samples.truth[made.rows]) == 0):
+        if not len(made.rows) or (self.reads == "ranks" and np.ptp(samples.truth[made.rows]) == 0):
             return np.nan
         try:
             with warnings.catch_warnings(action="ignore"):
@@ -101,7 +100,7 @@ def _at_rate(name: str, which: str, rate: float, samples: Samples) -> Metric:
 
     def measure(samples: Samples, made: Predictions) -> float:
         scores, is_positive = (
-            metric.class_scores(made)[:, samples.positive],
+            class_scores(name, made)[:, samples.positive],
             samples.truth[made.rows] == samples.positive,
         )
         negatives = np.sort(scores[~is_positive])[::-1]
@@ -109,8 +108,7 @@ def _at_rate(name: str, which: str, rate: float, samples: Samples) -> Metric:
         return (flagged & is_positive).sum() / max((is_positive if which == "recall" else flagged).sum(), 1)
 
     words = f"{which} at a false-positive rate of {rate:g}"
-    metric = Called(name, words, most_blocks=MOST_BLOCKS, function=measure, ranks=True)
-    return metric
+    return Called(name, words, most_blocks=MOST_BLOCKS, function=measure, reads="ranks")
 
 
 def _from_callable(name: str, function: Callable[..., float], samples: Samples) -> Metric:
@@ -128,17 +126,14 @@ def _from_callable(name: str, function: Callable[..., float], samples: Samples) 
             return function(truth, made.predicted)
         if not ranks:
             return function(labels[truth], labels[made.predicted])
-        scores = metric.class_scores(made)
+        scores = class_scores(name, made)
         return (
             function((truth == samples.positive).astype(int), scores[:, samples.positive])
             if len(labels) == 2
             else function(truth, scores)
         )
 
-    metric = Called(
-        name, name.replace("_", " "), in_points=False, most_blocks=MOST_BLOCKS, function=measure, ranks=ranks
-    )
-    return _oriented(metric, samples)
+    return _called(name, measure, ranks, samples)
 
 
 def _from_scorer(name: str, scorer: Callable[..., float], labels: np.ndarray, samples: Samples) -> Metric:
@@ -152,15 +147,16 @@ def _from_scorer(name: str, scorer: Callable[..., float], labels: np.ndarray, sa
         X = samples.table[samples.features].iloc[made.rows] if reads_features else made.rows[:, None]
         return scorer(Replay(made, labels, asked), X, truth)
 
+    metric = _called(name, measure, False, samples)
+    return replace(metric, reads="ranks") if asked - {"predict"} else metric
+
+
+def _called(name: str, function: Callable[[Samples, Predictions], float], ranks: bool, samples: Samples) -> Called:
+    """A loss is told from a score by whether it prefers good predictions to shuffled ones."""
+    reads: Reads = "ranks" if ranks else "labels" if samples.is_classification else "values"
     metric = Called(
-        name, name.replace("_", " "), in_points=False, most_blocks=MOST_BLOCKS, function=measure, ranks=False
+        name, name.replace("_", " "), in_points=False, reads=reads, most_blocks=MOST_BLOCKS, function=function
     )
-    metric = _oriented(metric, samples)
-    return replace(metric, ranks=bool(asked - {"predict"}))
-
-
-def _oriented(metric: Called, samples: Samples) -> Called:
-    """Tell a loss from a score by whether it prefers good predictions to shuffled ones."""
     random, rows = np.random.default_rng(0), np.arange(len(samples))
     values = []
     for share in (0.9, 0.1):

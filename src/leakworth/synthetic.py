@@ -44,6 +44,16 @@ def make_grouped_classification(
     return Simulated(X + _informative(labels[groups], n_features, class_effect, random), labels[groups], groups)
 
 
+def make_grouped_regression(
+    n_groups: int = 60, rows_per_group: int = 5, group_signature: float = 1.0, seed: int = 0
+) -> Simulated:
+    """A quantity that follows the first feature, plus its group's offset, which only the signature gives away."""
+    data = make_grouped_classification(n_groups, rows_per_group, group_signature, seed, n_features=8, class_effect=0)
+    random = np.random.default_rng([seed, 1])
+    offsets = group_signature * random.normal(size=n_groups)[data.groups]
+    return Simulated(data.X, data.X[:, 0] + offsets + random.normal(size=len(data)), data.groups)
+
+
 def make_nested_classification(
     n_schools: int = 30, school_signature: float = 1.0, child_signature: float = 1.0, seed: int = 0
 ) -> Simulated:

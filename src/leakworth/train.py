@@ -70,7 +70,6 @@ def train(
     record = {
         "model": learner.model.label,
         "params": learner.model.params,
-        "is_network": learner.model.is_network,
         "sees": learner.sees,
         "parameters": learner.parameters,
         "fits": len(distinct),

@@ -241,7 +241,7 @@ def dose_response(doses: Record) -> Grid:
     return Grid(["group signature", "correct", "leaky", "inflation, points", "95% interval", "SD ratio"], rows)
 
 
-def calibration(cells: list[Record]) -> Grid:
+def calibration(cells: list[Record], is_hard: bool) -> Grid:
     rows = [
         [
             cell["name"],
@@ -253,6 +253,7 @@ def calibration(cells: list[Record]) -> Grid:
             f"{cell['excludes_zero']:.1%}" if cell["is_clean"] else "",
         ]
         for cell in cells
+        if cell["is_hard"] == is_hard
     ]
     return Grid(
         ["cohorts like", "model", "cohorts", "mean inflation", "coverage", "width over need", "false alarms"], rows

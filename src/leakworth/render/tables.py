@@ -62,4 +62,5 @@ def provenance(study: Record) -> str:
 
 
 def calibration_page(cells: list[Record]) -> str:
-    return document("# Calibration of the 95% interval", table(grids.calibration(cells))) + "\n"
+    usual, hard = (table(grids.calibration(cells, is_hard)) for is_hard in (False, True))
+    return document("# Calibration of the 95% interval", usual, "## Where it is known to fall short", hard) + "\n"
