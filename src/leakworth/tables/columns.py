@@ -65,10 +65,12 @@ def blank_missing(column: pd.Series, words: bool = True) -> pd.Series:
 
 def plain_spelling(ids: pd.Series) -> pd.Series:
     """Text ids without their differences in case, spaces and number spelling (7, 7.0, 007)."""
-    plain = (
-        (ids if ids.str.isascii().all() else ids.str.normalize("NFKC")).str.lower().str.replace(r"\s+", "", regex=True)
-    )
-    return plain.str.replace(r"^0*(\d+)(\.0*)?$", r"\1", regex=True)
+    plain = ids.str.lower()
+    odd = (~(ids.str.isascii() & ids.str.isalnum()) | ids.str.startswith("0")).to_numpy()  # patterns are slow
+    spelt = ids[odd] if ids.str.isascii().all() else ids[odd].str.normalize("NFKC")
+    spelt = spelt.str.lower().str.replace(r"\s+", "", regex=True)
+    plain[odd] = spelt.str.replace(r"^0*(\d+)(\.0*)?$", r"\1", regex=True).array
+    return plain
 
 
 def holds_dates(column: pd.Series) -> bool:
