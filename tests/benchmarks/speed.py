@@ -143,22 +143,27 @@ def decode(folder):
     from leakworth.image_files import list_images
 
     originals = [path.read_bytes() for path in (DATA / "ham10000/full-size").iterdir()]
-    with zipfile.ZipFile(folder / "images.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for number in range(600):
-            archive.writestr(f"{number}.jpg", originals[number % len(originals)])
+    zipped = folder / "images.zip"
 
     def ours():
         with ExitStack() as closing:
-            decode_images(list(list_images(folder / "images.zip", closing)), 64, folder / "cache.npy", os.cpu_count())
+            decode_images(list(list_images(zipped, closing)), 64, folder / "cache.npy", os.cpu_count())
 
     def theirs():
-        with zipfile.ZipFile(folder / "images.zip") as archive:
-            archive.extractall(folder / "unpacked")
-        images = (Image.open(path).convert("RGB") for path in (folder / "unpacked").iterdir())
+        unpacked = Path(tempfile.mkdtemp(dir=folder))
+        with zipfile.ZipFile(zipped) as archive:
+            archive.extractall(unpacked)
+        images = (Image.open(path).convert("RGB") for path in unpacked.iterdir())
         np.save(io.BytesIO(), [image.resize((64, 64), Image.Resampling.BILINEAR) for image in images])
 
-    seconds, baseline = best_of(3, ours, theirs)
-    yield row("decoding 600 JPEGs of 600 x 450 from a zip", seconds, "unpack, then Pillow one at a time", baseline)
+    for count, runs in ((600, 3), (10_015, 2)):
+        with zipfile.ZipFile(zipped, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for number in range(count):
+                archive.writestr(f"{number}.jpg", originals[number % len(originals)])
+        os.sync()
+        seconds, baseline = best_of(runs, ours, theirs)
+        work = f"decoding {count:,} JPEGs of 600 x 450 from a zip"
+        yield row(work, seconds, "unpack, then Pillow one at a time", baseline)
 
 
 def snakemake(folder, *arguments):
@@ -197,11 +202,11 @@ def cnn(folder):
     def needed(design, fits):
         """Fits for a seed-to-seed error of 0.2 points in the inflation of balanced accuracy."""
         (study,) = read_json(ROOT / f"resources/recorded/ham10000-{design}.json")["records"]
-        by_seed = study["models"]["cnn"]["inflation"]["lesion_id"]["balanced_accuracy"]["by_seed"]
-        return fits * np.var(by_seed, ddof=1) / 0.002**2
+        error = study["models"]["cnn"]["inflation"]["lesion_id"]["balanced_accuracy"]["seed_error"]
+        return fits * len(study["seeds"]) * (error / 0.002) ** 2
 
     paired, holdout = needed("paired", 10), needed("holdout", 2)
-    note = f"derived: {paired:.0f} fits against {holdout:.0f}, from the SDs of 3 and of 8 seeds, so it is rough"
+    note = f"derived: {paired:.0f} fits against {holdout:.0f}, from each design's `seed_error`"
     work = "a seed-to-seed error of 0.2 points on HAM10000"
     yield row(work, paired * seconds / (2 * len(seeds)), "plain PyTorch under `holdout`", holdout * baseline, note)
 
