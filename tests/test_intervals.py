@@ -4,11 +4,14 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.stats import f_oneway
 from sklearn.dummy import DummyClassifier
 from sklearn.metrics import roc_auc_score
 
 import leakworth as lw
 from leakworth.calibration import CELLS, calibrate
+from leakworth.intervals import drift
 from leakworth.metrics import Auc
 from leakworth.predictions import Predictions
 
@@ -62,6 +65,26 @@ def test_an_interval_follows_the_units_of_the_target(scale):
     )
     assert plain.interval[0] > 0
     assert scaled.interval == pytest.approx(np.multiply(plain.interval, scale))
+
+
+@settings(max_examples=30, deadline=None, derandomize=True)
+@given(st.integers(0, 10_000), st.floats(0, 0.999))
+def test_drift_is_the_adjusted_r2_of_twenty_stretches(seed, persistence):
+    data, shuffled = lw.make_drifting_regression(200, persistence, seed), np.random.default_rng(seed).permutation(200)
+    ratio = f_oneway(*data.y.reshape(20, 10)).statistic
+    adjusted = 1 - 199 / (19 * ratio + 180)
+    samples = SimpleNamespace(times=data.times[shuffled], truth=data.y[shuffled], classes=[])
+    assert drift(samples) == pytest.approx(max(adjusted, 0))
+
+
+def test_a_random_walk_is_covered():
+    results = []
+    for seed in range(100):
+        lags = sliding_window_view(np.random.default_rng(seed).normal(size=403).cumsum(), 4)
+        result = lw.measure_inflation("linear", lags[:, :3], lags[:, 3], times="@row", screen=False, n_jobs=1)
+        results.append([result.inflation, *result.interval])
+    estimates, lows, highs = np.transpose(results)
+    assert np.mean((lows < estimates.mean()) & (estimates.mean() < highs)) >= 0.87
 
 
 @settings(max_examples=30, deadline=None, derandomize=True)

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from leakworth.groups import shared_with_training
-from leakworth.intervals import Allowance, Blocks, Evidence, Uncertainty, allowance_for, graininess, over_seeds
+from leakworth.intervals import Allowance, Blocks, Evidence, Uncertainty, allowance_for, drift, graininess, over_seeds
 from leakworth.metrics import Metric, tally
 from leakworth.plan import CORRECT, Leak, Plan
 from leakworth.predictions import Predictions
@@ -29,6 +30,10 @@ class Comparer:
     @property
     def design(self) -> str:
         return self.plans[0].design
+
+    @cached_property
+    def drift(self) -> float:
+        return drift(self.samples)
 
     def compare(self, seeds: Seeds) -> Record:
         """One model's scores in each arm, and each leak's inflation of each metric."""
@@ -111,7 +116,8 @@ class Comparer:
         grain = graininess(strata) if is_count else 0
         for blocks in ways:
             influences = np.sum([sign * scored.influences(blocks) for sign, scored in terms], 0)
-            found.append(Evidence(estimates, influences, surprises, blocks, shares).uncertainty(allowance, grain))
+            evidence = Evidence(estimates, influences, surprises, blocks, shares, self.drift)
+            found.append(evidence.uncertainty(allowance, grain))
         return max(found, key=lambda each: np.ptp(each.interval) if each.interval else np.inf)
 
     def _leaked(self, plan: Plan, leak: Leak) -> np.ndarray:

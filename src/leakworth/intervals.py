@@ -9,9 +9,10 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from leakworth.metrics import Metric
+from leakworth.samples import Samples
 from leakworth.splits import time_blocks
 
-TIME_BLOCKS = 10
+TIME_BLOCKS, DRIFT_BLOCKS = 10, 20
 
 Interval = tuple[float, float]
 
@@ -24,6 +25,7 @@ class Allowance(NamedTuple):
     # The interval leans upward where a cohort that happens to lack the worst cases shows too little.
     lean_by_size: float = 0  # large groups leak most
     lean: float = 0  # so do a series' far excursions
+    by_drift: float = 0  # and a slow series has had time for few of them
 
     def upright(self) -> "Allowance":
         """For a difference that has no worse side."""
@@ -36,11 +38,12 @@ BY_LEAK = {
     "preprocessing": Allowance(1.8, 0.8),
     "column": Allowance(1.9),
     "lookahead": Allowance(1.9),
-    "time": Allowance(1.4, lean=0.3),
 }
 
 
 def allowance_for(kind: str, metric: Metric) -> Allowance:
+    if kind == "time":
+        return Allowance(1.4, lean=0.3, by_drift=1 if metric.reads == "values" else 0.5)
     return BY_LEAK.get(kind, BY_METRIC[metric.reads])
 
 
@@ -87,6 +90,7 @@ class Evidence:
     surprises: np.ndarray  # by fold: its part in the difference, less what other seeds made of the same rows
     blocks: Blocks
     shares: np.ndarray  # each group's part of the rows
+    drift: float
 
     def uncertainty(self, allowance: Allowance, grain: float) -> Uncertainty:
         """An interval that covers the sampling of the blocks and the seeds. `grain` is further variance."""
@@ -102,7 +106,7 @@ class Evidence:
         margin = _margin(total, 1 / unsteadiness if unsteadiness else np.inf)
         skew = (self.shares**3).sum() / concentration**1.5
         stretch = np.exp(allowance.lean + allowance.lean_by_size * skew)
-        interval = estimate - margin / stretch, estimate + margin * stretch
+        interval = estimate - margin / stretch, estimate + margin * stretch * (1 + allowance.by_drift * self.drift**2)
         return Uncertainty(interval, np.sqrt(self._noise + between_fits))
 
     @cached_property
@@ -123,6 +127,16 @@ class Evidence:
             return 0
         excess = (self.surprises**2).sum() / seeds**2 - self._noise * (1 + 1 / others)
         return max(excess, 0) / (1 + 1 / (others * folds))
+
+
+def drift(samples: Samples) -> float:
+    """The share of the target's variance that lies between stretches of time, beyond what chance puts there."""
+    if samples.times is None:
+        return 0
+    target = pd.get_dummies(samples.truth, dtype=float) if samples.classes else pd.DataFrame(samples.truth)
+    stretches = target.groupby(time_blocks(samples.times, min(DRIFT_BLOCKS, len(target) // 2)))
+    within = ((target - stretches.transform("mean")) ** 2).to_numpy().sum() / (len(target) - stretches.ngroups)
+    return max(1 - within / total, 0) if (total := target.var().sum()) else 0
 
 
 def graininess(strata: np.ndarray) -> float:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 import numpy as np
-import pandas as pd
 
 from leakworth.compare import Comparer, Seeds
 from leakworth.corpus import describe_corpus
@@ -14,11 +13,10 @@ from leakworth.lookahead.report import AuditReport
 from leakworth.plan import CORRECT
 from leakworth.provenance import describe_fits, describe_software
 from leakworth.samples import Samples
-from leakworth.splits import time_blocks
 from leakworth.store import FORMAT, Record
 
 CALIBRATED_GROUPS, FEWEST_EVEN_GROUPS = 20, 15
-DRIFT_BLOCKS, MOST_DRIFT = 20, 0.4
+MOST_DRIFT = 0.5
 
 
 def study_record(
@@ -80,20 +78,13 @@ def _cautions(samples: Samples, comparer: Comparer) -> list[str]:
             cautions.append(f"Only {holders.min()} groups hold class {rarest}, which is too few for a sure interval.")
         if any(np.ptp(samples.truth[fold.train]) == 0 for fold in comparer.plans[0].arms[CORRECT].folds):
             cautions.append("A fold of the correct arm has one class to train on, so it predicts that class.")
-    if samples.times is not None and _drift(samples.times, samples) > MOST_DRIFT:
+    if comparer.drift > MOST_DRIFT:
         cautions.append("The target drifts so slowly that few stretches are independent. The interval may be narrow.")
     if len(comparer.plans) == 1 and comparer.design != "holdout":
         cautions.append(
             "With one seed, the interval cannot see chance that moves a whole fit. That matters for networks."
         )
     return cautions
-
-
-def _drift(times: np.ndarray, samples: Samples) -> float:
-    """The correlation between the target's means in one block of time and the next."""
-    target = pd.get_dummies(samples.truth) if samples.classes else pd.DataFrame(samples.truth)
-    means = (target - target.mean()).groupby(time_blocks(times, DRIFT_BLOCKS)).mean().to_numpy(float)
-    return (means[1:] * means[:-1]).sum() / ((means**2).sum() or 1)
 
 
 def with_evidence(record: Record, matches: Record | None, lookahead: Record | None) -> Record:
