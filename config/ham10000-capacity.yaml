@@ -6,8 +6,8 @@ studies:
     seeds: [0]
     models:
       - model: cnn
-        sweep: {width: [16, 32, 64], size: [32, 64, 128], epochs: [10, 30]}
-      - {model: resnet18, params: {epochs: 3}}
+        sweep: {width: [16, 32, 64], size: [32, 64, 128], epochs: [10, 30], precision: [auto, float32]}
+      - resnet18
       - model: resnet18
         name: resnet18-fine-tuned
         weights: timm/resnet18.a1_in1k
