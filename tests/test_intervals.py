@@ -10,10 +10,11 @@ from sklearn.dummy import DummyClassifier
 from sklearn.metrics import roc_auc_score
 
 import leakworth as lw
-from leakworth.calibration import CELLS, calibrate
+from leakworth.calibration import CELLS, Cell, calibrate
 from leakworth.intervals import drift
 from leakworth.metrics import Auc
 from leakworth.predictions import Predictions
+from leakworth.synthetic import Simulated
 
 SMALL = {
     "20 groups, even sizes, signature 0": "linear",
@@ -77,14 +78,20 @@ def test_drift_is_the_adjusted_r2_of_twenty_stretches(seed, persistence):
     assert drift(samples) == pytest.approx(max(adjusted, 0))
 
 
+def test_the_drift_of_two_classes_is_that_of_their_indicator():
+    data = lw.make_drifting_regression(200)
+    truth = (data.y > 0) * 1
+    as_classes, as_numbers = (SimpleNamespace(times=data.times, truth=truth, classes=names) for names in ("ab", ""))
+    assert 0 < drift(as_classes) == pytest.approx(drift(as_numbers))
+
+
 def test_a_random_walk_is_covered():
-    results = []
-    for seed in range(100):
+    def walk(seed):
         lags = sliding_window_view(np.random.default_rng(seed).normal(size=403).cumsum(), 4)
-        result = lw.measure_inflation("linear", lags[:, :3], lags[:, 3], times="@row", screen=False, n_jobs=1)
-        results.append([result.inflation, *result.interval])
-    estimates, lows, highs = np.transpose(results)
-    assert np.mean((lows < estimates.mean()) & (estimates.mean() < highs)) >= 0.87
+        return Simulated(lags[:, :3], lags[:, 3], times=np.arange(400))
+
+    cell = Cell("a random walk", "linear", walk, settings={"metric": "r2"})
+    assert calibrate(cell, 100, first_seed=0)["coverage"] >= 0.87
 
 
 @settings(max_examples=30, deadline=None, derandomize=True)

@@ -133,10 +133,20 @@ def drift(samples: Samples) -> float:
     """The share of the target's variance that lies between stretches of time, beyond what chance puts there."""
     if samples.times is None:
         return 0
-    target = pd.get_dummies(samples.truth, dtype=float) if samples.classes else pd.DataFrame(samples.truth)
-    stretches = target.groupby(time_blocks(samples.times, min(DRIFT_BLOCKS, len(target) // 2)))
-    within = ((target - stretches.transform("mean")) ** 2).to_numpy().sum() / (len(target) - stretches.ngroups)
-    return max(1 - within / total, 0) if (total := target.var().sum()) else 0
+    stretches = time_blocks(samples.times, min(DRIFT_BLOCKS, len(samples.times) // 2))
+    total = _variance_within(np.zeros_like(stretches), samples)
+    return max(1 - _variance_within(stretches, samples) / total, 0) if total else 0
+
+
+def _variance_within(blocks: np.ndarray, samples: Samples) -> float:
+    """The target's pooled variance inside the blocks. For classes, it is summed over their indicators."""
+    truth, sizes = samples.truth, np.bincount(blocks)
+    if classes := len(samples.classes):
+        counts = np.bincount(blocks * classes + truth, minlength=len(sizes) * classes).reshape(-1, classes)
+        squares = (counts * (1 - counts / sizes[:, None])).sum()
+    else:
+        squares = ((truth - (np.bincount(blocks, truth) / sizes)[blocks]) ** 2).sum()
+    return squares / (len(truth) - len(sizes))
 
 
 def graininess(strata: np.ndarray) -> float:
