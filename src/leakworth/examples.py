@@ -72,7 +72,7 @@ def _photograph(subject: int, shot: np.random.Generator) -> Image.Image:
     colour = own.normal([120 + 36 * (subject % 2), 110, 110], 28)
     mottling = np.clip(colour + own.normal(0, own.uniform(15, 45), (24, 24, 3)), 0, 255).astype(np.uint8)
     scene = Image.fromarray(mottling).resize((2 * SIDE, 2 * SIDE), Image.Resampling.BICUBIC)
-    left, top = SIDE // 2 + shot.integers(-3, 4, 2)
+    left, top = (SIDE // 2 + shot.integers(-3, 4, 2)).tolist()  # Pillow refuses NumPy's integers
     view = scene.rotate(shot.uniform(-20, 20), Image.Resampling.BILINEAR).crop((left, top, left + SIDE, top + SIDE))
     return Image.fromarray(np.clip(np.asarray(view) + shot.normal(0, 2, (SIDE, SIDE, 3)), 0, 255).astype(np.uint8))
 

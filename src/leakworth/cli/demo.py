@@ -16,8 +16,8 @@ def run(options: Namespace) -> int:
     if options.files:
         for name in EXAMPLES:
             require_new(Path(name), is_table=False)
-        for name in EXAMPLES:
-            Path(name).write_bytes(example_bytes(name))
+        for name, content in {name: example_bytes(name) for name in EXAMPLES}.items():  # all of them, or none
+            Path(name).write_bytes(content)
         print(f"Wrote {', '.join(EXAMPLES)}.")
         return 0
     clean = clean_case(np.random.default_rng(1), rich=True)
