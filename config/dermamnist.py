@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from leakworth.tables.cells import read_cells
+from leakworth.data.cells import read_cells
 
 
 def load(folder: Path) -> pd.DataFrame:

@@ -19,13 +19,13 @@ DIGESTS = Path(".snakemake", "leakworth", "digests")
 sys.path.insert(0, str(ROOT / "src"))
 sys.path.append(str(ROOT / "config"))  # the loaders of the shipped configs
 
-from leakworth.config import parse_config
-from leakworth.design import Design
-from leakworth.digests import path_digest, text_digest
+from leakworth.settings.study import parse_config
+from leakworth.settings.design import Design
+from leakworth.data.digests import path_digest, text_digest
 from leakworth.errors import InputError
-from leakworth.roles import Roles
-from leakworth.stage import FAILURES, failures
-from leakworth.staleness import LIBRARY_ROOT, code_fingerprint, data_fingerprint, function_fingerprint
+from leakworth.settings.roles import Roles
+from leakworth.stages.script import FAILURES, failures
+from leakworth.stages.staleness import LIBRARY_ROOT, code_fingerprint, data_fingerprint, function_fingerprint
 
 TEMPLATES = LIBRARY_ROOT / "leakworth" / "render" / "templates"
 

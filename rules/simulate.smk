@@ -14,7 +14,7 @@ rule dose:
         runtime=need(10),
         gpu=0,
     params:
-        code=code("dose", "leakworth.models.tabular"),
+        code=code("dose", "leakworth.fit.tabular"),
     shell:
         """
         stage dose \
@@ -40,7 +40,7 @@ rule calibrate:
         gpu=0,
     params:
         cohorts=CONFIG.calibration_cohorts,
-        code=code("calibrate", "leakworth.models.tabular"),
+        code=code("calibrate", "leakworth.fit.tabular"),
     shell:
         """
         stage calibrate \

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from leakworth.plan import Plan
-from leakworth.plan_audit import audit_plan
-from leakworth.samples import Samples
-from leakworth.screen import Screen
-from leakworth.screening import dataset_of
-from leakworth.stage import run_stage
-from leakworth.store import write_json
+from leakworth.data.table import Samples
+from leakworth.plan.audit import audit_plan
+from leakworth.plan.plan import Plan
+from leakworth.plan.screen import Screen
+from leakworth.plan.screening import dataset_of
+from leakworth.stages.files import write_json
+from leakworth.stages.script import run_stage
 
 
 def main(samples: Path, screen: Path, split: Path, output: Path) -> None:

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from leakworth.calibration import CELLS, calibrate
-from leakworth.stage import run_stage
-from leakworth.store import write_json
+from leakworth.simulate.calibration import CELLS, calibrate
+from leakworth.stages.files import write_json
+from leakworth.stages.script import run_stage
 
 
 def main(cell: int, cohorts: int, output: Path) -> None:

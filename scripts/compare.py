@@ -6,17 +6,17 @@ from typing import Any
 
 import pandas as pd
 
-from leakworth.compare import Comparer, Seeds
-from leakworth.fetch import Receipt
-from leakworth.outcome import study_record, sweep_record, with_evidence
-from leakworth.plan import Plan
-from leakworth.predictions import from_frame
-from leakworth.provenance import describe_source
-from leakworth.samples import Samples
-from leakworth.scorers import resolve_metrics
-from leakworth.screen import Screen
-from leakworth.stage import run_stage
-from leakworth.store import read_frame, read_json, write_json
+from leakworth.data.table import Samples
+from leakworth.fit.predictions import from_frame
+from leakworth.plan.plan import Plan
+from leakworth.plan.screen import Screen
+from leakworth.price.compare import Comparer, Seeds
+from leakworth.price.outcome import study_record, sweep_record, with_evidence
+from leakworth.price.provenance import describe_source
+from leakworth.price.scorers import resolve_metrics
+from leakworth.stages.fetch import Receipt
+from leakworth.stages.files import read_frame, read_json, write_json
+from leakworth.stages.script import run_stage
 
 
 def main(

@@ -3,11 +3,11 @@
 from contextlib import ExitStack
 from pathlib import Path
 
-from leakworth.decode import decode_images
-from leakworth.fetch import redeem_all
-from leakworth.image_files import find_images
-from leakworth.samples import Samples
-from leakworth.stage import run_stage
+from leakworth.data.decode import decode_images
+from leakworth.data.image_files import find_images
+from leakworth.data.table import Samples
+from leakworth.stages.fetch import redeem_all
+from leakworth.stages.script import run_stage
 
 
 def main(samples: Path, sources: list[Path], size: int, threads: int, output: Path) -> None:

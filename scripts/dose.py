@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from leakworth.dose import dose_response
-from leakworth.stage import run_stage
-from leakworth.store import write_json
+from leakworth.simulate.dose import dose_response
+from leakworth.stages.files import write_json
+from leakworth.stages.script import run_stage
 
 
 def main(output: Path) -> None:

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from leakworth.fetch import fetch
-from leakworth.sources import Source
-from leakworth.stage import run_stage
+from leakworth.settings.sources import Source
+from leakworth.stages.fetch import fetch
+from leakworth.stages.script import run_stage
 
 
 def main(settings: Source, output: Path) -> None:

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from leakworth.models.frozen import frozen_features
-from leakworth.stage import run_stage
-from leakworth.store import read_array
+from leakworth.fit.frozen import frozen_features
+from leakworth.stages.files import read_array
+from leakworth.stages.script import run_stage
 
 
 def main(images: Path, weights: Path, output: Path) -> None:

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from leakworth.corpus import measure_leakage
-from leakworth.samples import Samples
-from leakworth.stage import run_stage
-from leakworth.store import write_json
+from leakworth.data.table import Samples
+from leakworth.price.corpus import measure_leakage
+from leakworth.stages.files import write_json
+from leakworth.stages.script import run_stage
 
 
 def main(samples: Path, settings: dict[str, Any], output: Path) -> None:

@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from leakworth.fetch import redeem_all
+from leakworth.data.load import study_cells
+from leakworth.data.read import reading
 from leakworth.lookahead.study import samples_through
-from leakworth.roles import Roles
-from leakworth.stage import run_stage
-from leakworth.store import write_json
-from leakworth.study_cells import study_cells
-from leakworth.tables.read import reading
+from leakworth.settings.roles import Roles
+from leakworth.stages.fetch import redeem_all
+from leakworth.stages.files import write_json
+from leakworth.stages.script import run_stage
 
 
 def main(table: list[Path], settings: dict[str, Any], output: Path, audit: Path) -> None:

@@ -3,15 +3,15 @@
 from contextlib import ExitStack
 from pathlib import Path
 
-from leakworth.fetch import redeem_all
-from leakworth.image_files import find_images
-from leakworth.matching.clusters import cluster_pairs
-from leakworth.matching.evidence import annotate, match_record
-from leakworth.matching.find import match_images
-from leakworth.samples import Samples
-from leakworth.stage import run_stage
-from leakworth.store import write_frame, write_json
-from leakworth.tables.write import write_table
+from leakworth.checks.images import annotate, match_record
+from leakworth.data.image_files import find_images
+from leakworth.data.table import Samples
+from leakworth.data.write import write_table
+from leakworth.relations.images.clusters import cluster_pairs
+from leakworth.relations.images.find import match_images
+from leakworth.stages.fetch import redeem_all
+from leakworth.stages.files import write_frame, write_json
+from leakworth.stages.script import run_stage
 
 
 def main(samples: Path, sources: list[Path], threads: int, pairs: Path, groups: Path, record: Path) -> None:

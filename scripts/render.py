@@ -5,8 +5,8 @@ from pathlib import Path
 
 from leakworth.render.leakage import leakage_page
 from leakworth.render.tables import calibration_page, tables_page
-from leakworth.stage import run_stage
-from leakworth.store import read_json
+from leakworth.stages.files import read_json
+from leakworth.stages.script import run_stage
 
 PAGES: dict[str, Callable[..., str]] = {"tables": tables_page, "leakage": leakage_page, "calibration": calibration_page}
 

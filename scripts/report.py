@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from leakworth.render.report import report_page
-from leakworth.stage import run_stage
-from leakworth.store import read_json
+from leakworth.stages.files import read_json
+from leakworth.stages.script import run_stage
 
 
 def main(records: list[Path], doses: list[Path], output: Path) -> None:

@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from leakworth.fetch import redeem_all
-from leakworth.prepare import prepare_samples
-from leakworth.roles import Roles
-from leakworth.stage import run_stage
-from leakworth.study_cells import study_cells
-from leakworth.tables.read import reading
+from leakworth.data.load import study_cells
+from leakworth.data.prepare import prepare_samples
+from leakworth.data.read import reading
+from leakworth.settings.roles import Roles
+from leakworth.stages.fetch import redeem_all
+from leakworth.stages.script import run_stage
 
 
 def main(table: list[Path], array: list[Path], settings: dict[str, Any], output: Path) -> None:

@@ -4,10 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from leakworth.samples import Samples
-from leakworth.screening import dataset_of, screen_table
-from leakworth.stage import run_stage
-from leakworth.store import read_frame
+from leakworth.data.table import Samples
+from leakworth.plan.screening import dataset_of, screen_table
+from leakworth.stages.files import read_frame
+from leakworth.stages.script import run_stage
 
 
 def main(samples: Path, matches: list[Path], settings: dict[str, Any], output: Path) -> None:

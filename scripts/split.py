@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from leakworth.arms import plan_arms
-from leakworth.design import Design
-from leakworth.samples import Samples
-from leakworth.screen import Screen
-from leakworth.stage import run_stage
+from leakworth.data.table import Samples
+from leakworth.plan.arms import plan_arms
+from leakworth.plan.screen import Screen
+from leakworth.settings.design import Design
+from leakworth.stages.script import run_stage
 
 
 def main(samples: Path, screen: Path, settings: Design, seed: int, output: Path) -> None:

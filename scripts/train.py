@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-from leakworth.models.choice import Model
-from leakworth.models.learner import Materials
-from leakworth.plan import Plan
-from leakworth.predictions import to_frame
-from leakworth.samples import Samples
-from leakworth.stage import run_stage
-from leakworth.store import read_array, write_frame, write_json
-from leakworth.train import make_learner, train
+from leakworth.data.table import Samples
+from leakworth.fit.learner import Materials
+from leakworth.fit.predictions import to_frame
+from leakworth.fit.train import make_learner, train
+from leakworth.plan.plan import Plan
+from leakworth.settings.model import Model
+from leakworth.stages.files import read_array, write_frame, write_json
+from leakworth.stages.script import run_stage
 
 
 def main(

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from leakworth.fetch import redeem_all
-from leakworth.stage import run_stage
+from leakworth.stages.fetch import redeem_all
+from leakworth.stages.script import run_stage
 
 
 def main(receipts: list[Path]) -> None:

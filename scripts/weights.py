@@ -3,8 +3,8 @@
 import shutil
 from pathlib import Path
 
-from leakworth.models.weights import find_weights
-from leakworth.stage import run_stage
+from leakworth.fit.weights import find_weights
+from leakworth.stages.script import run_stage
 
 
 def main(name: str, output: Path) -> None:

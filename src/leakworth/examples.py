@@ -9,7 +9,7 @@ import pandas as pd
 from PIL import Image
 
 from leakworth.errors import DataNotFoundError, suggestion
-from leakworth.synthetic import make_grouped_classification
+from leakworth.simulate.cohorts import make_grouped_classification
 
 SUBJECTS = 120
 SIDE = 72

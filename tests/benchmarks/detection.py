@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from leakworth.planted import LEAKS, STEPS, clean_case, preprocessed
-from leakworth.store import write_json
+from leakworth.simulate.planted import LEAKS, STEPS, clean_case, preprocessed
+from leakworth.stages.files import write_json
 
 FIRST_SEED = 100_000  # the thresholds were set on lower seeds
 CLEAN, PLANTED = 600, 60

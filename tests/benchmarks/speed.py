@@ -20,8 +20,8 @@ import pandas as pd
 from timing import best_of, command, peak_bytes, row
 
 import leakworth as lw
-from leakworth.machine import describe_machine
-from leakworth.store import read_json, write_json
+from leakworth.fit.machine import describe_machine
+from leakworth.stages.files import read_json, write_json
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = Path(os.environ.get("LEAKWORTH_DATA", "data")).resolve()
@@ -63,7 +63,7 @@ def measure(folder):
     from sklearn.preprocessing import StandardScaler
     from threadpoolctl import threadpool_limits
 
-    from leakworth.loaders import load_function
+    from leakworth.data.functions import load_function
 
     har = load_function(f"{ROOT}/config/har.py:load")(next((DATA / "har").glob("*.zip")))
     names = [("SITTING", "STANDING"), ("WALKING_UPSTAIRS", "WALKING_DOWNSTAIRS"), ("WALKING", "WALKING_UPSTAIRS")]
@@ -139,8 +139,8 @@ def lookahead(folder):
 def decode(folder):
     from PIL import Image
 
-    from leakworth.decode import decode_images
-    from leakworth.image_files import list_images
+    from leakworth.data.decode import decode_images
+    from leakworth.data.image_files import list_images
 
     originals = [path.read_bytes() for path in (DATA / "ham10000/full-size").iterdir()]
     zipped = folder / "images.zip"
@@ -180,8 +180,8 @@ def workflow(folder):
 def cnn(folder):
     from plain_pytorch import fit
 
-    from leakworth.plan import Plan
-    from leakworth.samples import Samples
+    from leakworth.data.table import Samples
+    from leakworth.plan.plan import Plan
 
     (folder / "data").symlink_to(DATA)
     configs = ["--configfile", *(ROOT / f"config/ham10000{part}.yaml" for part in ("", "-local", "-holdout"))]
@@ -214,7 +214,7 @@ def cnn(folder):
 def duplicates(folder):
     import resource
 
-    sys.path.insert(0, str(ROOT / "tests/matching"))
+    sys.path.insert(0, str(ROOT / "tests/relations"))
     from scenes import write_set
 
     paths, planted = write_set(folder, "shapes", 95_000, seed=5, copies=4995, ending="jpg")

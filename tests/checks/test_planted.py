@@ -3,7 +3,7 @@ import pytest
 from sklearn import datasets, impute, preprocessing
 
 from leakworth import Severity, audit_split
-from leakworth.planted import LEAKS, STEPS, clean_case, preprocessed
+from leakworth.simulate.planted import LEAKS, STEPS, clean_case, preprocessed
 
 
 def failed_checks(report):

@@ -75,7 +75,7 @@ def test_a_split_in_time_leaves_the_embargo_out(leakworth, visits):
 
 
 def test_the_demo_shows_every_check_firing(leakworth):
-    from leakworth.audit import CHECKS
+    from leakworth.checks.audit import CHECKS
 
     text = leakworth("demo")
     assert "missed" not in text

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 import yaml
 
-from leakworth.config import parse_config
 from leakworth.examples import example_bytes
+from leakworth.settings.study import parse_config
 
-from ..matching.scenes import write_set
+from ..relations.scenes import write_set
 
 ROLES = ["--target", "diagnosis", "--group", "patient_id"]
 

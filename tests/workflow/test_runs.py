@@ -76,9 +76,9 @@ def test_only_what_a_change_touches_is_rerun(project):
     assert pending(seeds=[0, 1, 5])["fit"] == 1
     assert set(pending(metrics=["accuracy"])) == {"compare_seed", "compare", "tables"}
     assert pending(folds=4)["fit"] == 2
-    assert set(pending_after_editing("src/leakworth/metrics.py")) == {"compare_seed", "compare", "tables"}
-    assert not pending_after_editing("src/leakworth/models/network.py")
-    assert pending_after_editing("src/leakworth/models/tabular.py")["fit"] == 2
+    assert set(pending_after_editing("src/leakworth/price/metrics.py")) == {"compare_seed", "compare", "tables"}
+    assert not pending_after_editing("src/leakworth/fit/network.py")
+    assert pending_after_editing("src/leakworth/fit/tabular.py")["fit"] == 2
     assert pending_after_editing("scripts/split.py")["split"] == 2
 
     os.utime(table)

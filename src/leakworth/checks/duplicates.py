@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from leakworth.checks.rarity import unexplained
-from leakworth.dataset import Dataset
+from leakworth.checks.findings import Finding, Severity
+from leakworth.data.dataset import Dataset
+from leakworth.data.folds import Fold
+from leakworth.data.ids import partners
 from leakworth.errors import listing
-from leakworth.findings import Finding, Severity
-from leakworth.folds import Fold
-from leakworth.groups import partners
+from leakworth.relations.rarity import unexplained
 
 CHECK = "duplicate_rows"
 

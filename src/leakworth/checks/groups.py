@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from leakworth.dataset import CheckSkippedError, Dataset
-from leakworth.findings import Finding, Severity
-from leakworth.folds import Fold
-from leakworth.groups import entity_codes, partners, shared_with_training
-from leakworth.tables.columns import FEWEST_IDS
+from leakworth.checks.findings import Finding, Severity
+from leakworth.data.columns import FEWEST_IDS
+from leakworth.data.dataset import CheckSkippedError, Dataset
+from leakworth.data.folds import Fold
+from leakworth.data.ids import entity_codes, partners, shared_with_training
 
 CHECK = "group_overlap"
 

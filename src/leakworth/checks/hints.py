@@ -6,12 +6,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from leakworth.dataset import Dataset
-from leakworth.features import Features, pick
-from leakworth.findings import Finding, Severity
-from leakworth.folds import Fold
-from leakworth.groups import shared_with_training
-from leakworth.tables.columns import DATE, is_named_like_an_id, is_text
+from leakworth.checks.findings import Finding, Severity
+from leakworth.data.columns import DATE, is_named_like_an_id, is_text
+from leakworth.data.dataset import Dataset
+from leakworth.data.folds import Fold
+from leakworth.data.ids import shared_with_training
+from leakworth.data.matrix import Features, pick
 
 ENTITY = re.compile(
     r"(?i)(subject|patient|participant|person|customer|client|user|speaker|lesion|child|student|school|household"

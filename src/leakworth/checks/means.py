@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.special import chdtr
 
-from leakworth.checks.chance import ALPHA
-from leakworth.dataset import Dataset
-from leakworth.features import Features
-from leakworth.folds import Fold
+from leakworth.data.dataset import Dataset
+from leakworth.data.folds import Fold
+from leakworth.data.matrix import Features
+from leakworth.relations.chance import ALPHA
 
 MOST_ENCODED_CLASSES = 10
 

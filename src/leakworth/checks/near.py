@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from leakworth.checks.chance import beyond_chance
 from leakworth.checks.duplicates import patterns
-from leakworth.checks.space import Space, affordable, embedding_space, feature_space, nearest
-from leakworth.dataset import CheckSkippedError, Dataset
-from leakworth.findings import Finding, Severity
-from leakworth.folds import Fold
-from leakworth.groups import partners
+from leakworth.checks.findings import Finding, Severity
+from leakworth.data.dataset import CheckSkippedError, Dataset
+from leakworth.data.folds import Fold
+from leakworth.data.ids import partners
+from leakworth.relations.chance import beyond_chance
+from leakworth.relations.space import Space, affordable, embedding_space, feature_space, nearest
 
 CHECK = "near_duplicates"
 NEIGHBOURS = 24

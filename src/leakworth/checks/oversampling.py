@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from leakworth.checks.chance import ALPHA, poisson_tail
 from leakworth.checks.duplicates import copied_rows, patterns
-from leakworth.checks.rarity import unexplained
-from leakworth.checks.space import affordable, feature_space, nearest
-from leakworth.dataset import Dataset
-from leakworth.folds import Fold
+from leakworth.data.dataset import Dataset
+from leakworth.data.folds import Fold
+from leakworth.relations.chance import ALPHA, poisson_tail
+from leakworth.relations.rarity import unexplained
+from leakworth.relations.space import affordable, feature_space, nearest
 
 MOST_CLASSES = 50
 NEIGHBOURS = 16

@@ -1,10 +1,10 @@
 """Preprocessing that was fitted before the split."""
 
 from leakworth.checks import means, oversampling, scaling
-from leakworth.dataset import CheckSkippedError, Dataset
+from leakworth.checks.findings import Finding, Severity
+from leakworth.data.dataset import CheckSkippedError, Dataset
+from leakworth.data.folds import Fold
 from leakworth.errors import listing
-from leakworth.findings import Finding, Severity
-from leakworth.folds import Fold
 
 CHECK = "preprocessing_leakage"
 FEWEST_ROWS = 10

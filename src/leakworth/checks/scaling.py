@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import ndtr
 
-from leakworth.checks.chance import beyond_chance
-from leakworth.features import Features
-from leakworth.folds import Fold
+from leakworth.data.folds import Fold
+from leakworth.data.matrix import Features
+from leakworth.relations.chance import beyond_chance
 
 FINEST = 1e-7  # float32 can be no more exact
 NORMAL_EDGE = 5.199  # where scikit-learn clips a quantile transform to the normal distribution

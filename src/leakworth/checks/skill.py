@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from leakworth.folds import Fold
+from leakworth.data.folds import Fold
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from leakworth.dataset import Dataset
+from leakworth.checks.findings import MOST_ROWS, Finding, Severity
+from leakworth.data.dataset import Dataset
+from leakworth.data.folds import Fold
+from leakworth.data.ids import entity_codes
+from leakworth.data.matrix import pick
 from leakworth.errors import InputError, listing
-from leakworth.features import pick
-from leakworth.findings import MOST_ROWS, Finding, Severity
-from leakworth.folds import Fold
-from leakworth.groups import entity_codes
 
 CHECK = "split"
 SHIFT_ROWS = 2000

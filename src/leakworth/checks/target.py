@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from leakworth.checks.chance import ALPHA, poisson_tail
 from leakworth.checks.duplicates import has_copies, patterns
+from leakworth.checks.findings import Finding, Severity
 from leakworth.checks.formula import exact_combination
 from leakworth.checks.skill import Scorer
-from leakworth.dataset import CheckSkippedError, Dataset
+from leakworth.data.columns import is_named_like_an_id
+from leakworth.data.dataset import CheckSkippedError, Dataset
+from leakworth.data.folds import Fold
+from leakworth.data.matrix import pick
 from leakworth.errors import listing
-from leakworth.features import pick
-from leakworth.findings import Finding, Severity
-from leakworth.folds import Fold
-from leakworth.tables.columns import is_named_like_an_id
+from leakworth.relations.chance import ALPHA, poisson_tail
 
 CHECK = "target_leakage"
 MOST_ROWS = 10_000

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from leakworth.dataset import CheckSkippedError, Dataset
-from leakworth.findings import Finding, Severity
-from leakworth.folds import Fold
-from leakworth.groups import entity_codes
+from leakworth.checks.findings import Finding, Severity
+from leakworth.data.dataset import CheckSkippedError, Dataset
+from leakworth.data.folds import Fold
+from leakworth.data.ids import entity_codes
 
 CHECK = "temporal_order"
 

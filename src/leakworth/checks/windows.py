@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
-from leakworth.checks.chance import ALPHA, poisson_tail
 from leakworth.checks.duplicates import patterns
-from leakworth.dataset import CheckSkippedError, Dataset
-from leakworth.features import hash_cells, pick
-from leakworth.findings import Finding, Severity
-from leakworth.folds import Fold
+from leakworth.checks.findings import Finding, Severity
+from leakworth.data.dataset import CheckSkippedError, Dataset
+from leakworth.data.folds import Fold
+from leakworth.data.matrix import hash_cells, pick
+from leakworth.relations.chance import ALPHA, poisson_tail
 
 CHECK = "overlapping_windows"
 RUNS = (3, 6, 12)  # short runs find small overlaps; long ones tell in a coarsely rounded signal

@@ -6,20 +6,20 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from leakworth.audit import audit_folds
+from leakworth.checks.audit import audit_folds
+from leakworth.checks.findings import Severity
 from leakworth.cli.inputs import load_dataset
 from leakworth.cli.outputs import show
-from leakworth.dataset import Dataset
+from leakworth.data.cells import read_cells
+from leakworth.data.columns import find_column
+from leakworth.data.dataset import Dataset
+from leakworth.data.folds import Fold
+from leakworth.data.parts import find_split_column, name_parts, part_pairs
+from leakworth.data.read import reading
 from leakworth.errors import InputError, listing
-from leakworth.findings import Severity
-from leakworth.folds import Fold
+from leakworth.plan.dealing import deal_groups
+from leakworth.plan.repair import cut_in_order
 from leakworth.render.audit import to_text
-from leakworth.repair import cut_in_order
-from leakworth.splits import deal_groups
-from leakworth.tables.cells import read_cells
-from leakworth.tables.columns import find_column
-from leakworth.tables.parts import find_split_column, name_parts, part_pairs
-from leakworth.tables.read import reading
 
 
 def run(options: Namespace) -> int:

@@ -8,8 +8,8 @@ import numpy as np
 
 from leakworth.cli.outputs import require_new
 from leakworth.examples import EXAMPLES, example_bytes
-from leakworth.planted import LEAKS, clean_case
 from leakworth.render.audit import headline
+from leakworth.simulate.planted import LEAKS, clean_case
 
 
 def run(options: Namespace) -> int:

@@ -4,18 +4,18 @@ from argparse import Namespace
 from contextlib import ExitStack
 from dataclasses import replace
 
+from leakworth.checks.findings import Report
+from leakworth.checks.images import CHECK, annotate, pair_findings
 from leakworth.cli.outputs import require_new, show
+from leakworth.data.image_files import list_images
+from leakworth.data.image_tables import folder_table
+from leakworth.data.read import reading
+from leakworth.data.write import write_table
 from leakworth.errors import listing
-from leakworth.findings import Report
-from leakworth.image_files import list_images
-from leakworth.image_tables import folder_table
-from leakworth.matching.clusters import cluster_pairs
-from leakworth.matching.evidence import CHECK, annotate, pair_findings
-from leakworth.matching.find import match_images
+from leakworth.relations.images.clusters import cluster_pairs
+from leakworth.relations.images.find import match_images
 from leakworth.render.audit import to_text
-from leakworth.roles import IMAGE, LABEL, PART
-from leakworth.tables.read import reading
-from leakworth.tables.write import write_table
+from leakworth.settings.roles import IMAGE, LABEL, PART
 
 
 def run(options: Namespace) -> int:

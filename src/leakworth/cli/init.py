@@ -7,17 +7,17 @@ from argparse import Namespace
 from contextlib import ExitStack
 from typing import Any
 
+from leakworth.cli.guess import guess_roles
 from leakworth.cli.outputs import require_new
 from leakworth.cli.parser import CONFIG
-from leakworth.config import RESERVED_NAMES, Study
+from leakworth.data.cells import read_cells
+from leakworth.data.image_files import is_image_source, list_images
+from leakworth.data.image_tables import folder_table
+from leakworth.data.read import reading, typed
 from leakworth.errors import listing
-from leakworth.guess import guess_roles
-from leakworth.image_files import is_image_source, list_images
-from leakworth.image_tables import folder_table
 from leakworth.render.markdown import printable
-from leakworth.roles import PART
-from leakworth.tables.cells import read_cells
-from leakworth.tables.read import reading, typed
+from leakworth.settings.roles import PART
+from leakworth.settings.study import RESERVED_NAMES, Study
 
 OFFERED = {
     "time": "visit_date",

@@ -6,14 +6,14 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from leakworth.dataset import Dataset, as_dataset
+from leakworth.data.columns import find_column
+from leakworth.data.dataset import Dataset, as_dataset
+from leakworth.data.ids import read_ids
+from leakworth.data.labels import read_labels
+from leakworth.data.read import load_array, typed
+from leakworth.data.times import ROW_ORDER
 from leakworth.errors import InputError
-from leakworth.groups import read_ids
-from leakworth.roles import check_pattern
-from leakworth.tables.columns import find_column
-from leakworth.tables.labels import read_labels
-from leakworth.tables.read import load_array, typed
-from leakworth.tables.times import ROW_ORDER
+from leakworth.settings.roles import check_pattern
 
 
 def listed(given: list[str]) -> list[str]:

@@ -4,13 +4,13 @@ from argparse import Namespace
 
 from leakworth.cli.inputs import column_names, listed
 from leakworth.cli.outputs import show
+from leakworth.data.cells import read_cells
+from leakworth.data.columns import find_column
+from leakworth.data.functions import load_function
+from leakworth.data.read import reading
 from leakworth.errors import InputError
-from leakworth.loaders import load_function
 from leakworth.lookahead.audit import TemporalAudit
 from leakworth.lookahead.files import function_input
-from leakworth.tables.cells import read_cells
-from leakworth.tables.columns import find_column
-from leakworth.tables.read import reading
 
 
 def run(options: Namespace) -> int:

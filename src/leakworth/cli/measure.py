@@ -5,20 +5,20 @@ from argparse import Namespace
 import pandas as pd
 from pydantic import ValidationError
 
+from leakworth.api.result import StudyResult
 from leakworth.cli.inputs import column_names, listed
 from leakworth.cli.outputs import require_new, show
-from leakworth.design import Design
+from leakworth.data.cells import read_cells
+from leakworth.data.prepare import prepare_samples
+from leakworth.data.read import read_table, reading
+from leakworth.data.write import write_table
 from leakworth.errors import InputError
-from leakworth.experiment import Experiment
-from leakworth.models.choice import Model
-from leakworth.prepare import prepare_samples
+from leakworth.price.experiment import Experiment
 from leakworth.render.terminal import study_text
-from leakworth.result import StudyResult
-from leakworth.roles import Roles
-from leakworth.settings import explain
-from leakworth.tables.cells import read_cells
-from leakworth.tables.read import read_table, reading
-from leakworth.tables.write import write_table
+from leakworth.settings.base import explain
+from leakworth.settings.design import Design
+from leakworth.settings.model import Model
+from leakworth.settings.roles import Roles
 
 
 def run(options: Namespace) -> int:

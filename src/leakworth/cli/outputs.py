@@ -4,8 +4,8 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
+from leakworth.data.write import table_ending
 from leakworth.errors import InputError
-from leakworth.tables.write import table_ending
 
 
 def show(result: Any, text: str, options: Namespace) -> None:

@@ -9,16 +9,16 @@ import numpy as np
 
 from leakworth.cli.inputs import load_dataset
 from leakworth.cli.outputs import require_new
+from leakworth.data.cells import read_cells
+from leakworth.data.columns import find_column
+from leakworth.data.image_files import Found, find_images, is_image_source, list_images
+from leakworth.data.image_tables import folder_table
+from leakworth.data.parts import find_split_column
+from leakworth.data.read import reading
+from leakworth.data.write import write_table
 from leakworth.errors import InputError
-from leakworth.image_files import Found, find_images, is_image_source, list_images
-from leakworth.image_tables import folder_table
-from leakworth.repair import UNUSED, repaired_split
-from leakworth.roles import LABEL
-from leakworth.tables.cells import read_cells
-from leakworth.tables.columns import find_column
-from leakworth.tables.parts import find_split_column
-from leakworth.tables.read import reading
-from leakworth.tables.write import write_table
+from leakworth.plan.repair import UNUSED, repaired_split
+from leakworth.settings.roles import LABEL
 
 
 def run(options: Namespace) -> int:
@@ -66,7 +66,7 @@ def run(options: Namespace) -> int:
 
 
 def _image_groups(files: list[Found]) -> np.ndarray:
-    from leakworth.matching.clusters import cluster_pairs
-    from leakworth.matching.find import match_images
+    from leakworth.relations.images.clusters import cluster_pairs
+    from leakworth.relations.images.find import match_images
 
     return cluster_pairs(match_images(files), len(files))

@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 import pandas as pd
 
-from leakworth.tables.columns import find_column
-from leakworth.tables.read import typed
-from leakworth.tables.times import parse_times
+from leakworth.data.columns import find_column
+from leakworth.data.read import typed
+from leakworth.data.times import parse_times
 
 
 def function_input(cells: pd.DataFrame, time: str, text: Collection[str] = ()) -> pd.DataFrame:

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from leakworth.data.table import COMPUTED
 from leakworth.errors import InputError, listing
 from leakworth.lookahead.audit import TemporalAudit
 from leakworth.lookahead.outputs import aligned, unequal
 from leakworth.lookahead.probe import FunctionError, Probe, Prober
 from leakworth.lookahead.report import AuditReport
-from leakworth.roles import Roles
-from leakworth.samples import COMPUTED
+from leakworth.settings.roles import Roles
 
 MOST_TIMES, FEWEST_TIMES = 1500, 300
 ROW_BUDGET = 30_000_000  # that the function reads, over all the times

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from leakworth.findings import Finding, Report, Severity
+from leakworth.checks.findings import Finding, Report, Severity
 from leakworth.render.markdown import printable
 
 SEVERITIES = [(0.15, "LOW"), (0.40, "MEDIUM"), (0.75, "HIGH"), (float("inf"), "CRITICAL")]

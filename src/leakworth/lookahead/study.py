@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import pandas as pd
 
-from leakworth.loaders import load_function
+from leakworth.data.columns import find_column
+from leakworth.data.functions import load_function
+from leakworth.data.prepare import prepare_samples
+from leakworth.data.table import Samples
 from leakworth.lookahead.files import function_input
 from leakworth.lookahead.known import known_features
 from leakworth.lookahead.report import AuditReport
-from leakworth.prepare import prepare_samples
-from leakworth.roles import Roles
-from leakworth.samples import Samples
-from leakworth.tables.columns import find_column
+from leakworth.settings.roles import Roles
 
 
 def samples_through(

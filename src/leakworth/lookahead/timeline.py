@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from leakworth.data.times import parse_span, parse_times
 from leakworth.errors import InputError, suggestion
 from leakworth.lookahead.frames import column_of, flat, is_polars, library_of
-from leakworth.tables.times import parse_span, parse_times
 
 MOST_KEY_ROWS = 20_000
 

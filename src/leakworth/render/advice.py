@@ -2,7 +2,7 @@
 
 from leakworth.errors import listing
 from leakworth.render import words
-from leakworth.store import Record
+from leakworth.stages.files import Record
 
 
 def is_shown(study: Record, leak: Record) -> bool:

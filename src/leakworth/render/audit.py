@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from leakworth.checks.findings import Finding, Report
 from leakworth.errors import listing
-from leakworth.findings import Finding, Report
 from leakworth.render.markdown import bullets, document, escape, printable
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from leakworth.render import grids, leakage, summaries, tables
 from leakworth.render.grids import Grid
 from leakworth.render.markdown import table
-from leakworth.store import Record, read_json, write_json
+from leakworth.stages.files import Record, read_json, write_json
 
 PLACEHOLDER = re.compile(r"(<!-- figures: (?P<name>[\w-]+) -->\n).*?(<!-- end figures -->)", re.DOTALL)
 RECORDED = Path("resources/recorded")
@@ -72,7 +72,7 @@ def _figures_only(record: Record) -> Record:
 
 
 if __name__ == "__main__":
-    from leakworth.config import Config
+    from leakworth.settings.study import Config
 
     if sys.argv[1:]:
         write_json(

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 
 from leakworth.render import grids, words
 from leakworth.render.markdown import printable
-from leakworth.store import Record
+from leakworth.stages.files import Record
 
 CORRECT, LEAKY, QUIET = "#1f62a8", "#c8501e", "#566173"
 MOST_LINES = 30

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from leakworth.errors import listing
 from leakworth.render import words
-from leakworth.store import Record
+from leakworth.stages.files import Record
 
 OVERLAP_HEADER = ["training rows", "test rows", "test rows leaked (range)"]
 MOST_LISTED = 200

@@ -6,7 +6,7 @@ from typing import Any
 
 import jinja2
 
-from leakworth.findings import Report
+from leakworth.checks.findings import Report
 from leakworth.render import audit
 
 

@@ -3,7 +3,7 @@
 from leakworth.render import grids, words
 from leakworth.render.grids import OVERLAP_HEADER, Grid, overlap_cells
 from leakworth.render.markdown import document, escape, table
-from leakworth.store import Record
+from leakworth.stages.files import Record
 
 
 def leakage_page(studies: list[Record]) -> str:

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from leakworth.findings import Report
+from leakworth.checks.findings import Report
+from leakworth.data.write import write_table
 from leakworth.lookahead.report import AuditReport
 from leakworth.render import advice, figures, grids, tables, words
 from leakworth.render.grids import Grid
 from leakworth.render.html import page
-from leakworth.store import Record
-from leakworth.tables.write import write_table
+from leakworth.stages.files import Record
 
 GRIDS: list[Callable[[Record], Grid]] = [
     grids.inflation,

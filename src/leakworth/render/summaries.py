@@ -3,7 +3,7 @@
 from leakworth.render import grids, words
 from leakworth.render.grids import Grid
 from leakworth.render.markdown import bullets
-from leakworth.store import Record
+from leakworth.stages.files import Record
 
 
 def headlines(study: Record) -> str:

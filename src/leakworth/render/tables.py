@@ -1,12 +1,12 @@
 """tables.md. The docs' tables come from the same functions."""
 
+from leakworth.checks.findings import Report
 from leakworth.errors import listing
-from leakworth.findings import Report
 from leakworth.render import grids, words
 from leakworth.render.audit import findings_markdown
 from leakworth.render.leakage import heading
 from leakworth.render.markdown import bullets, document, escape, table, titled
-from leakworth.store import Record
+from leakworth.stages.files import Record
 
 MISSED_WORDS = (
     "The surest pairs that the ids miss. They are algorithm-matched, and no person has confirmed them; "

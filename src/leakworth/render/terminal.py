@@ -3,7 +3,7 @@
 from leakworth.render import advice, grids, words
 from leakworth.render.grids import Grid
 from leakworth.render.markdown import document, printable
-from leakworth.store import Record
+from leakworth.stages.files import Record
 
 
 def study_text(study: Record, verbose: bool = False) -> str:

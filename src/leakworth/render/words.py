@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean, stdev
 
 from leakworth.errors import listing
-from leakworth.store import Record
+from leakworth.stages.files import Record
 
 UNDEFINED = "not defined"
 FLOORS = {"commonest": "always the commonest class", "proportional": "guess in proportion", "mean": "always the mean"}

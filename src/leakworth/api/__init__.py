@@ -1,0 +1,1 @@
+"""The public Python functions, and results that can show themselves."""

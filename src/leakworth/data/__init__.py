@@ -1,0 +1,1 @@
+"""Reading and writing, what each column is, and the one table."""

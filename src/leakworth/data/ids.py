@@ -1,0 +1,70 @@
+"""Entity ids as integer codes."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from leakworth.data.columns import as_text, blank_missing, is_text, plain_spelling
+from leakworth.errors import InputError
+
+
+def read_ids(column: pd.Series, pattern: str | None = None) -> pd.Series:
+    """A column as text ids, cut out by `pattern` if there is one."""
+    # Spaces are kept, so that an audit can point out "a " beside "a".
+    text = column.astype("str") if is_text(column) or column.dtype == object else as_text(column)
+    ids = text.mask(blank_missing(text.str.strip()).isna())
+    if pattern is None:
+        return ids
+    cut = ids.str.extract(pattern if re.compile(pattern).groups else f"({pattern})").iloc[:, 0]
+    unmatched = ids[cut.isna() & ids.notna()]
+    if len(unmatched):
+        raise InputError(
+            f"the pattern {pattern!r} does not match {unmatched.iloc[0]!r}, in row {unmatched.index[0]} "
+            f"of column {column.name!r}."
+        )
+    return cut.rename(column.name)
+
+
+def entity_codes(ids: pd.Series) -> np.ndarray:
+    """One code for all spellings of an id, in order of first appearance; -1 where it is missing."""
+    codes, spellings = pd.factorize(ids)
+    if spellings.dtype.kind in "iu":
+        return codes
+    entities, _ = pd.factorize(plain_spelling(as_text(pd.Series(spellings))))
+    return np.append(entities, -1)[codes]
+
+
+def linked(levels: list[np.ndarray], rows: int) -> np.ndarray:
+    """Codes for the smallest sets of rows that divide no group of any level, strictly nested or not."""
+    if not levels:
+        return np.arange(rows)
+    if len(levels) == 1 and levels[0].min() >= 0:
+        return levels[0]
+    leaders = np.concatenate([partners(codes, np.arange(rows)) for codes in levels])
+    members = np.tile(np.arange(rows), len(levels))
+    return connect(members[leaders >= 0], leaders[leaders >= 0], rows)
+
+
+def connect(one: np.ndarray, other: np.ndarray, rows: int) -> np.ndarray:
+    """Codes for the sets of rows that these pairs join, in order of first appearance."""
+    if not len(one):
+        return np.arange(rows)
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    graph = coo_array((np.ones(len(one), dtype=bool), (one, other)), shape=(rows, rows))
+    return pd.factorize(connected_components(graph, directed=False)[1])[0]
+
+
+def partners(codes: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """For every row, the first row of `among` that has its code, or -1."""
+    first = np.full(codes.max() + 2, -1)
+    first[codes[among[::-1]]] = among[::-1]
+    first[-1] = -1  # rows without an id are not one group
+    return first[codes]
+
+
+def shared_with_training(codes: np.ndarray, train: np.ndarray, test: np.ndarray) -> np.ndarray:
+    """The test rows whose group also has a training row."""
+    return test[partners(codes, train)[test] >= 0]

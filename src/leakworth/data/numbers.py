@@ -1,0 +1,119 @@
+"""From text cells to numbers, in either decimal convention."""
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from leakworth.data.columns import blank_missing, is_text
+from leakworth.errors import InputError, listing
+
+MOSTLY = 0.9  # a column with this share of numbers is numeric, and its other cells are mistakes
+PEEK = 200
+
+
+def parse_numbers(cells: pd.DataFrame, lenient: bool = False) -> pd.DataFrame:
+    """Turn each text column that holds numbers into numbers. Raise for one spoiled by a few cells."""
+    columns = dict(cells.items())
+    written = {}  # columns that need more than a cast
+    for name, column in cells.items():
+        if not is_text(column):
+            continue
+        numbers = _cast(column)
+        if numbers is not None:
+            columns[name] = column if _is_code(column, numbers) else numbers
+        elif _may_be_numeric(column):
+            written[name] = _undecorated(blank_missing(column))
+        else:
+            columns[name] = blank_missing(column, words=False)
+    if not written:
+        return pd.DataFrame(columns, copy=False)
+
+    decimal = _decimal_mark(cells, written)
+    for name, column in written.items():
+        valid = column.str.fullmatch(_number_pattern(decimal)) | column.isna()
+        if valid.all():
+            thousands = "," if decimal == "." else "."
+            columns[name] = _cast(column.str.replace(thousands, "").str.replace(decimal, "."))
+        else:
+            if not lenient:
+                _refuse_spoiled(name, cells[name][~valid], column.count())
+            columns[name] = blank_missing(cells[name], words=False)
+    if decimal == ",":  # there, 1.234 is more than a thousand
+        for name, column in cells.items():
+            was_cast = name not in written and is_text(column) and columns[name].dtype.kind == "f"
+            if was_cast and column.dropna().str.fullmatch(_number_pattern(",")).all():
+                columns[name] = _cast(column.str.replace(".", ""))
+    return pd.DataFrame(columns, copy=False)
+
+
+def _cast(column: pd.Series) -> pd.Series | None:
+    text = pa.array(column)
+    for kind in (pa.int64(), pa.float64()):
+        try:
+            pc.cast(text[:PEEK], kind)  # a failing cast is slow, so fail on a few cells first
+            return pd.Series(pc.cast(text, kind).to_numpy(zero_copy_only=False), index=column.index)
+        except pa.ArrowInvalid:
+            continue
+    return None
+
+
+def _is_code(column: pd.Series, numbers: pd.Series) -> bool:
+    """Whether digits would lose something as a number: leading zeros, or more than a float holds."""
+    if not (numbers.dropna().head(PEEK) % 1 == 0).all():
+        return False
+    return bool(column.str.fullmatch(r"0\d{2,}" if numbers.dtype.kind == "i" else r"0\d{2,}|\d{16,}").any())
+
+
+def _undecorated(column: pd.Series) -> pd.Series:
+    """Without currency and percent signs or spaces between digits, and with a plain minus."""
+    return (
+        column.str.normalize("NFKC")
+        .str.replace(r"^([-+]?)[$€£¥] ?| ?[$€£¥%]$", r"\1", regex=True)
+        .str.replace(r"(\d)[ '](\d{3})", r"\1\2", regex=True)
+        .str.replace(r"(\d{4})[ '](\d{3})", r"\1\2", regex=True)
+        .str.replace("\N{MINUS SIGN}", "-")
+        .str.replace(r"^\(([\d.,]+)\)$|^([\d.,]+)-$", r"-\1\2", regex=True)
+    )
+
+
+def _may_be_numeric(column: pd.Series) -> bool:
+    spread = blank_missing(column.iloc[:: max(1, len(column) // PEEK)]).dropna()
+    if spread.empty:
+        spread = blank_missing(column).dropna().head(PEEK)
+    numeric = _undecorated(spread).str.fullmatch(f"{_number_pattern('.')}|{_number_pattern(',')}")
+    return bool(numeric.mean() > 0.5)
+
+
+def _number_pattern(decimal: str) -> str:
+    thousands = "," if decimal == "." else "."
+    whole = rf"([1-9]\d{{0,2}}([{thousands}]\d{{3}})+|\d+)"
+    return rf"[-+]?(({whole}([{decimal}]\d*)?|[{decimal}]\d+)([eE][-+]?\d+)?|[iI]nf(inity)?)"
+
+
+def _decimal_mark(cells: pd.DataFrame, written: dict[str, pd.Series]) -> str:
+    """The file's decimal mark, from the cells that can be read in one way only."""
+    with_comma = {name: column[column.str.contains(",")] for name, column in written.items()}
+    commas = pd.concat(with_comma).astype("str")
+    as_point, as_comma = (commas.str.fullmatch(_number_pattern(mark)) for mark in ".,")
+    if not as_comma.any():
+        return "."
+    text = [written.get(name, column).dropna().head(PEEK) for name, column in cells.items() if is_text(column)]
+    every = pd.concat([*text, commas]).astype("str")
+    point, comma = (every.str.fullmatch(_number_pattern(mark)) for mark in ".,")
+    only_point, only_comma = (point & ~comma).sum(), (comma & ~point).sum()
+    if only_point or only_comma:
+        return "." if only_point > only_comma else ","
+    (name, row), value = next(iter(commas[as_point].items()))
+    raise InputError(
+        f"row {row} of column {name!r} holds {value!r}, where the comma may mark decimals or thousands. "
+        "Save the numbers without thousands separators and with a decimal point."
+    )
+
+
+def _refuse_spoiled(name: str, spoiled: pd.Series, filled: int) -> None:
+    if len(spoiled) <= max(1, (1 - MOSTLY) * filled):
+        places = listing(f"row {row} holds {value!r}" for row, value in spoiled.items())
+        raise InputError(
+            f"column {name!r} holds numbers, but {places}. "
+            "Correct or empty those cells, or declare the column categorical, or exclude it."
+        )

@@ -1,0 +1,111 @@
+"""Train a torch module from scratch or from given weights, on the image cache or on the table."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+import torch
+from torch import nn
+
+from leakworth.data.folds import Fold
+from leakworth.data.functions import load_function
+from leakworth.fit.cnn import Pooled, build_cnn
+from leakworth.fit.device import Device, as_floats
+from leakworth.fit.inputs import oversampled
+from leakworth.fit.learner import BaseLearner, Materials, Output
+from leakworth.fit.predictions import PROBABILITY
+from leakworth.plan.plan import Inputs
+from leakworth.settings.model import Model, Recipe
+
+Loader = Callable[[np.ndarray, bool], torch.Tensor]  # a batch of rows, augmented or not
+
+
+def symmetries(size: int) -> torch.Tensor:
+    """The pixel order of each of a square's eight flips and quarter turns."""
+    grid = torch.arange(size * size).view(size, size)
+    return torch.stack([side.rot90(turns).flatten() for side in (grid, grid.T) for turns in range(4)])
+
+
+def augment(images: torch.Tensor, orders: torch.Tensor) -> torch.Tensor:
+    """Give each image a random symmetry. Colours stay as they are, since hue can be diagnostic."""
+    chosen = orders[torch.randint(len(orders), (len(images),)).to(orders.device)]
+    return images.flatten(1, 2).gather(1, chosen[:, :, None].expand(-1, -1, 3)).view_as(images)
+
+
+class Learner(BaseLearner):
+    library = "torch"
+    is_thread_safe = False  # torch has one random state
+
+    def __init__(self, model: Model, materials: Materials) -> None:
+        super().__init__(model, materials)
+        self.recipe = Recipe.model_validate(model.params)
+        self.device = Device(self.recipe)
+        self.processor = str(self.device)
+        if (images := materials.images) is not None:
+            self.reads_table, self.sees = False, [f"{images.shape[1]} x {images.shape[2]} pixels"]
+            self.orders = symmetries(images.shape[1]).to(self.device.name)
+            self.on_card = torch.tensor(images, device="cuda") if self.device.has_room_for(images.nbytes) else None
+
+    def fit_predict(self, fold: Fold, inputs: Inputs, seed: int) -> Output:
+        load = self._table_loader(fold, inputs) if self.reads_table else self._load_images
+        resampled = self.reads_table and "oversample" in self.materials.steps
+        train = oversampled(self.samples, fold.train, inputs, seed) if resampled else fold.train
+        truth, classes = self.samples.truth[train], len(self.samples.classes)
+        torch.manual_seed(seed)
+        network = self._build(tuple(load(train[:1], False).shape[1:]), classes or 1)
+        network.to(self.device.name, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.parameters = sum(parameter.numel() for parameter in network.parameters())
+        if classes:
+            targets = torch.from_numpy(truth).to(self.device.name)
+            loss: nn.Module = nn.CrossEntropyLoss(weight=1 / targets.bincount(minlength=classes).clamp(min=1))
+        else:
+            scaled = (truth[:, None] - truth.mean()) / (truth.std() or 1)
+            targets, loss = torch.tensor(scaled, dtype=torch.float32, device=self.device.name), nn.MSELoss()
+        self._fit(network, load, train, targets, loss)
+
+        network.eval()
+        with torch.inference_mode(), self.device.autocast():
+            batches = np.array_split(fold.test, math.ceil(len(fold.test) / self.recipe.batch_size))
+            outputs = torch.cat([network(load(rows, False)).float() for rows in batches])
+        if not classes:
+            return outputs.flatten().cpu().numpy() * truth.std() + truth.mean(), None, PROBABILITY
+        probabilities = outputs.softmax(1).cpu().numpy()
+        return probabilities.argmax(1), probabilities, PROBABILITY
+
+    def _build(self, shape: tuple[int, ...], outputs: int) -> nn.Module:
+        if self.model.torch:
+            return load_function(self.model.torch)(shape, outputs)
+        if self.model.model == "cnn":
+            return build_cnn(outputs, self.recipe)
+        from leakworth.fit.resnet import WIDTH, resnet_blocks
+
+        return Pooled(resnet_blocks(self.materials.weights), WIDTH, outputs, self.recipe)
+
+    def _fit(self, network: nn.Module, load: Loader, rows: np.ndarray, targets: torch.Tensor, loss: nn.Module) -> None:
+        recipe = self.recipe
+        optimizer = torch.optim.AdamW(network.parameters(), recipe.learning_rate, fused=True)
+        steps = recipe.epochs * math.ceil(len(rows) / recipe.batch_size)
+        schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, recipe.learning_rate, total_steps=steps)
+        for _ in range(recipe.epochs):
+            for batch in torch.randperm(len(rows)).split(recipe.batch_size):
+                if len(batch) > 1:  # batch norm cannot learn from one row
+                    optimizer.zero_grad()
+                    with self.device.autocast():
+                        outputs = network(load(rows[batch.numpy()], True))
+                    loss(outputs.float(), targets[batch]).backward()
+                    optimizer.step()
+                    schedule.step()
+
+    def _load_images(self, rows: np.ndarray, augmented: bool) -> torch.Tensor:
+        assert self.materials.images is not None
+        if self.on_card is None:
+            images = torch.from_numpy(self.materials.images[rows]).to(self.device.name)
+        else:
+            images = self.on_card[torch.from_numpy(rows)]
+        return as_floats(augment(images, self.orders) if augmented else images)
+
+    def _table_loader(self, fold: Fold, inputs: Inputs) -> Loader:
+        steps = {*self.materials.steps, "impute", "scale"}
+        X = self.matrix(inputs).prepared(self.samples, steps, fold.train, inputs.global_step)
+        table = torch.tensor(X, dtype=torch.float32, device=self.device.name)
+        return lambda rows, _: table[torch.from_numpy(rows)]

@@ -1,0 +1,114 @@
+"""Fit a model on the folds of each arm, and keep its prediction for every test row."""
+
+import importlib
+import time
+import warnings
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import joblib
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from leakworth.errors import InputError, LeakworthError
+from leakworth.fit.learner import BaseLearner, Materials
+from leakworth.fit.machine import describe_machine, versions
+from leakworth.fit.predictions import Predictions
+from leakworth.plan.plan import CORRECT, UNTOUCHED, Arm, Plan
+from leakworth.settings.model import Model
+from leakworth.stages.files import Record
+
+WORTH_THREADS, WORTH_PROCESSES = 0.02, 6  # seconds for one fit, and for all of them
+
+
+class Fit(NamedTuple):
+    seed: int
+    name: str
+    arm: Arm
+    fold: int
+    model_seed: int
+
+
+def make_learner(model: Model, materials: Materials) -> BaseLearner:
+    return importlib.import_module(model.module).Learner(model, materials)
+
+
+def fit_fold(learner: BaseLearner, fit: Fit) -> Predictions:
+    fold, samples = fit.arm.folds[fit.fold], learner.samples
+    folds = np.full(len(fold.test), fit.fold)
+    if samples.classes and np.ptp(labels := samples.truth[fold.train]) == 0:  # any model would answer this one class
+        predicted = np.full(len(fold.test), labels[0])
+        return Predictions(fold.test, folds, predicted, np.eye(len(samples.classes))[predicted], kind="")
+    try:
+        predicted, scores, kind = learner.fit_predict(fold, fit.arm.inputs, fit.model_seed)
+        if not np.isfinite(predicted).all() or (scores is not None and not np.isfinite(scores).all()):
+            raise ValueError("its predictions are not finite")
+    except LeakworthError:
+        raise
+    except Exception as error:  # the user's own model may raise anything
+        place = f"fold {fit.fold} of the arm {fit.name!r}, seed {fit.seed}"
+        raise InputError(
+            f"{learner.model.label} could not be fitted on {place}: {type(error).__name__}: {error}"
+        ) from error
+    return Predictions(fold.test, folds, predicted, scores, kind)
+
+
+def train(
+    learner: BaseLearner, plans: Sequence[Plan], share: tuple[int, int] = (0, 1), n_jobs: int = 1
+) -> tuple[list[dict[str, Predictions]], Record]:
+    """Each plan's predictions by arm, and a record of the work. `share` (k, n) takes every n-th fold from the k-th."""
+    fits = [fit for plan in plans for fit in _fits(learner, plan) if fit.fold % share[1] == share[0]]
+    distinct = {_identity(fit): fit for fit in fits}
+    started = time.perf_counter()
+    # Sums depend on the thread count. A model's own warnings would repeat for every fit.
+    with threadpool_limits(1), warnings.catch_warnings(action="once"):
+        done = dict(zip(distinct, _fit_all(learner, list(distinct.values()), n_jobs), strict=True))
+    parts: dict[int, dict[str, list[Predictions]]] = {plan.seed: defaultdict(list) for plan in plans}
+    for fit in fits:
+        parts[fit.seed][fit.name].append(done[_identity(fit)])
+    record = {
+        "model": learner.model.label,
+        "params": learner.model.params,
+        "sees": learner.sees,
+        "parameters": learner.parameters,
+        "fits": len(distinct),
+        "seconds": time.perf_counter() - started,
+        "processor": learner.processor,
+        "machine": describe_machine(),
+        "versions": versions(learner.library),
+    }
+    return [{name: Predictions.joined(made) for name, made in arms.items()} for arms in parts.values()], record
+
+
+def _fits(learner: BaseLearner, plan: Plan) -> list[Fit]:
+    seed = 0 if plan.design == "kfold" else plan.seed  # that protocol's grouped arm is the same at every seed
+    return [
+        Fit(plan.seed, name, arm, fold, int(np.random.SeedSequence([seed, fold]).generate_state(1)[0]))
+        for name, arm in plan.arms.items()
+        if learner.reads_table or name == UNTOUCHED or arm.inputs == plan.arms[CORRECT].inputs
+        for fold in range(len(arm.folds))
+    ]
+
+
+def _identity(fit: Fit) -> tuple:
+    train, test = fit.arm.folds[fit.fold]
+    return fit.fold, fit.model_seed, fit.arm.inputs, hash(train.tobytes()), hash(test.tobytes())
+
+
+def _fit_all(learner: BaseLearner, fits: list[Fit], n_jobs: int) -> list[Predictions]:
+    """The first fits show whether the rest are worth spreading over the cores."""
+    done = []
+    while fits:
+        started = time.perf_counter()
+        done.append(fit_fold(learner, fits.pop(0)))
+        seconds = time.perf_counter() - started
+        if n_jobs != 1 and learner.is_thread_safe and seconds > WORTH_THREADS:
+            # The very first fit also pays for imports, so it may not send the rest to other processes.
+            in_processes = seconds * len(fits) > WORTH_PROCESSES
+            if in_processes and len(done) == 1:
+                continue
+            backend = {"backend": "loky", "inner_max_num_threads": 1} if in_processes else {"backend": "threading"}
+            with joblib.parallel_config(**backend):
+                return done + joblib.Parallel(n_jobs)(joblib.delayed(fit_fold)(learner, fit) for fit in fits)
+    return done

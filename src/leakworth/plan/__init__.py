@@ -1,0 +1,1 @@
+"""Folds, arms and repaired splits."""

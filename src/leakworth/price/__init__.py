@@ -1,0 +1,1 @@
+"""Metrics, intervals, and what each leak is worth."""

@@ -1,0 +1,1 @@
+"""The ways in which rows are related, one to a file."""

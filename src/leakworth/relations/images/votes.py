@@ -1,0 +1,77 @@
+"""Candidate pairs: images whose nearest local features agree on how one is turned, scaled and moved onto the other."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from leakworth.data.decode import disk_array
+from leakworth.data.threads import in_threads
+from leakworth.relations.images.describe import KEYPOINTS, Described
+from leakworth.relations.images.forest import improve_neighbours
+
+TREES, NEIGHBOURS = 5, 6
+TURNS, SHIFT = 12, 50  # bins in a full turn, and pixels in a bin
+CANDIDATES = 5  # for each image
+BATCH = 64
+
+
+def candidate_pairs(described: Described, images: np.ndarray, folder: Path, threads: int) -> pd.DataFrame:
+    """Columns a, b, whether one is mirrored, and the vote."""
+    flat = described.descriptors.reshape(-1, described.descriptors.shape[2])
+    members = np.concatenate(
+        [at * KEYPOINTS + np.arange(described.counts[at], dtype=np.int32) for at in images.tolist()]
+    )
+    nearest = disk_array(folder / "nearest.npy", np.int32, (len(flat), NEIGHBOURS)).view(np.ndarray)
+    distances = disk_array(folder / "distances.npy", np.float32, nearest.shape).view(np.ndarray)
+    nearest[:], distances[:] = -1, np.inf
+    for tree in range(TREES if len(members) else 0):
+        improve_neighbours(flat, members, KEYPOINTS, nearest, distances, tree, threads)
+
+    def vote(batch: int) -> pd.DataFrame:
+        rows = slice(batch * BATCH * KEYPOINTS, (batch + 1) * BATCH * KEYPOINTS)
+        return _votes(described, rows.start, nearest[rows], distances[rows])
+
+    votes = pd.concat(in_threads(vote, -(-len(described.counts) // BATCH), threads, "vote"))
+    votes["a"], votes["b"] = np.minimum(votes["a"], votes["b"]), np.maximum(votes["a"], votes["b"])
+    return votes.groupby(["a", "b", "mirrored"], as_index=False)["vote"].sum()
+
+
+def _votes(described: Described, first: int, nearest: np.ndarray, distances: np.ndarray) -> pd.DataFrame:
+    own, rank = np.nonzero(np.isfinite(distances))
+    # A feature that many images share, such as a watermark's, is as near to its last neighbour as to its first.
+    last = np.where(np.isfinite(distances[:, -1]), distances[:, -1], 4 * distances[:, 0] + 1)[own]
+    weights = 0.1 + np.sqrt(np.maximum(1 - (distances[own, rank] + 1000) / (last + 1000), 0))
+    one, other = own + first, nearest[own, rank]
+    points = described.keypoints.reshape(-1, 5)
+    p, q = points[one].astype(np.float32), points[other].astype(np.float32)
+    a, b, mirrored = one // KEYPOINTS, other // KEYPOINTS, p[:, 4] != q[:, 4]
+    source, target = (
+        np.subtract(point[:, :2], described.shapes[image] / 2) @ [1, 1j] for point, image in ((p, a), (q, b))
+    )
+    turn, zoom = np.where(mirrored, q[:, 3] + p[:, 3], q[:, 3] - p[:, 3]), q[:, 2] - p[:, 2]
+    shift = target - np.where(mirrored, source.conj(), source) * 2.0**zoom * np.exp(1j * turn)
+    place = np.column_stack([turn / (2 * np.pi) * TURNS, zoom / 0.8, shift.real / SHIFT, shift.imag / SHIFT])
+
+    pairs = ((a - a.min(initial=first // KEYPOINTS)) * len(described.counts) + b) * 2 + mirrored
+    distinct, codes, sizes = np.unique(pairs, return_inverse=True, return_counts=True)
+    shared = np.flatnonzero(sizes[codes] > 1)
+    best = np.zeros(len(distinct))
+    for offset in (
+        [0.5] * 4,
+        [0, 0.5, 0, 0.5],
+        [0.5, 0, 0, 0],
+        [0, 0.5, 0.5, 0],
+    ):  # no edge of a bin divides them in all
+        bins = np.floor(place[shared] + offset).astype(np.int64) % [TURNS, 16, 16, 16]
+        cells, cell = np.unique(codes[shared] * 65536 + bins @ [4096, 256, 16, 1], return_inverse=True)
+        np.maximum.at(
+            best,
+            cells // 65536,
+            np.bincount(cell, weights[shared], len(cells)) * (np.bincount(cell, minlength=len(cells)) > 1),
+        )
+    images = divmod(distinct // 2, len(described.counts))
+    votes = pd.DataFrame(
+        {"a": images[0] + first // KEYPOINTS, "b": images[1], "mirrored": distinct % 2 == 1, "vote": best}
+    )
+    return votes[best > 0].sort_values("vote", ascending=False, kind="stable").groupby("a").head(CANDIDATES)

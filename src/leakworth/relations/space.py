@@ -1,0 +1,92 @@
+"""Rows as points, and their nearest neighbours."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from leakworth.data.dataset import CheckSkippedError, Dataset
+from leakworth.data.matrix import pick
+
+BLOCK = 1024
+MOST_PAIRS = 400_000_000  # compared per search; past it the queries are sampled
+FEWEST_QUERIES = 500
+MOST_AXES = 512
+
+
+@dataclass(frozen=True)
+class Space:
+    points: np.ndarray  # float32, by rows
+    informative: np.ndarray  # how many columns of each row hold something other than a filler value
+    grain: float  # rounding alone puts rows about this far apart
+
+
+def feature_space(data: Dataset) -> Space:
+    """The measured columns on one robust scale, with long tails pulled in and gaps at the centre."""
+    features = data.require_features()
+    columns = features.measured
+    if len(columns) < 2:
+        raise CheckSkippedError("it needs two numeric columns with many values")
+    glance = np.sort(np.where(np.isfinite(features.glance[:, columns]), features.glance[:, columns], np.nan), axis=0)
+    filled = (~np.isnan(glance)).sum(0) - 1
+    least, low, centre, high, most = (
+        glance[(filled * share).astype(int), np.arange(len(columns))] for share in (0, 0.1, 0.5, 0.9, 1)
+    )
+    scale = np.where(high > low, high - low, (most - least) / 2) / 2.56  # one SD, if the column is normal
+    gaps = np.sort(np.where(glance[1:] > glance[:-1], glance[1:] - glance[:-1], np.inf), axis=0)
+    steps = gaps[(np.isfinite(gaps).sum(0) - 1) // 2, np.arange(len(columns))] / scale
+    filler = np.where((glance == least).mean(0) > 0.05, least, centre)
+
+    points = np.empty((len(data), len(columns)), np.float32)
+    informative = np.empty(len(data), np.int32)
+    for start in range(0, len(data), 4 * BLOCK):
+        rows = slice(start, start + 4 * BLOCK)
+        block = features.values[rows][:, columns]
+        known = np.isfinite(block)
+        informative[rows] = (known & (block != filler) & (block != 0)).sum(1)
+        scaled = np.where(known, (block - centre) / (4 * scale), 0).clip(-1e30, 1e30).astype(np.float32)
+        points[rows] = 4 * np.arcsinh(scaled)
+    return Space(_narrowed(points), informative, float(np.sqrt((steps**2).sum() / 12)))
+
+
+def embedding_space(data: Dataset) -> Space:
+    assert data.embeddings is not None
+    points = data.embeddings - data.embeddings.mean(0)
+    return Space(_narrowed(points), np.full(len(points), points.shape[1]), 0.0)
+
+
+def _narrowed(points: np.ndarray) -> np.ndarray:
+    """A random projection keeps distances, to a few per cent, at a fraction of the cost."""
+    if points.shape[1] <= 2 * MOST_AXES:
+        return points
+    return points @ np.random.default_rng(0).standard_normal((points.shape[1], MOST_AXES), np.float32) / MOST_AXES**0.5
+
+
+def affordable(queries: np.ndarray, references: int, space: Space) -> np.ndarray:
+    pairs = MOST_PAIRS * 64 // max(64, space.points.shape[1]) if references > 100_000 else MOST_PAIRS // 8
+    return pick(queries, max(FEWEST_QUERIES, pairs // references))
+
+
+def nearest(points: np.ndarray, queries: np.ndarray, references: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each query row's distances to its k nearest reference rows, nearest first, and those rows."""
+    found = [_nearest(points, queries[start : start + BLOCK], references, k) for start in range(0, len(queries), BLOCK)]
+    return np.concatenate([part[0] for part in found]), np.concatenate([part[1] for part in found])
+
+
+def _nearest(points: np.ndarray, queries: np.ndarray, references: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    own = points[queries]
+    doubled = np.hstack([-2 * own, np.ones((len(own), 1), np.float32)])
+    best, rows = np.full((len(own), k), np.inf, np.float32), np.zeros((len(own), k), np.intp)
+    for start in range(0, len(references), BLOCK):
+        block = references[start : start + BLOCK]
+        others = points[block]
+        # The squared distance, less the query's own squared length, in one product.
+        ranks = doubled @ np.hstack([others, np.einsum("ij,ij->i", others, others)[:, None]]).T
+        closer = np.flatnonzero(ranks.min(1) < best.max(1))
+        merged = np.hstack([best[closer], ranks[closer]])
+        keep = np.argpartition(merged, k - 1, axis=1)[:, :k]
+        kept_rows = np.take_along_axis(rows[closer], np.minimum(keep, k - 1), 1)
+        rows[closer] = np.where(keep < k, kept_rows, block[np.maximum(keep - k, 0)])
+        best[closer] = np.take_along_axis(merged, keep, 1)
+    distances = np.stack([np.linalg.norm(points[column] - own, axis=1) for column in rows.T], 1)  # without cancellation
+    order = np.argsort(distances, axis=1, kind="stable")
+    return np.take_along_axis(distances, order, 1), np.take_along_axis(rows, order, 1)

@@ -1,0 +1,1 @@
+"""Generated data whose leaks are known, and the experiments on it."""

@@ -1,0 +1,84 @@
+"""Fingerprints that change when a stage's code or a user's data does, whatever the files' dates say."""
+
+import ast
+import os
+import sys
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from leakworth.data.digests import files_under, path_digest, text_digest
+from leakworth.data.functions import locate
+
+LIBRARY_ROOT = Path(__file__).parents[2]
+
+
+@cache
+def code_fingerprint(script: Path, *modules: str) -> str:
+    """A digest of a script, of the named modules, and of every leakworth module that they import."""
+    start = [script, *(file for module in modules for file in _files_of(module, LIBRARY_ROOT))]
+    return _fingerprint(start, LIBRARY_ROOT, "leakworth")
+
+
+def function_fingerprint(reference: str) -> str:
+    """A digest of a user's module, and of the modules beside it that it imports."""
+    folder, module = locate(reference)
+    for root in (folder, *map(Path, sys.path)):
+        if files := list(_files_of(module, root)):
+            if "site-packages" in root.parts:  # an installed library is too large to follow, and is not edited
+                return path_digest(files[0])
+            return _fingerprint(files, root, "" if root == folder else module.partition(".")[0])
+    return "missing"
+
+
+def data_fingerprint(path: Path, memory: Path) -> str:
+    """A digest of a file or folder. It is kept in `memory` until the inode's change time moves."""
+    try:
+        files = files_under(path) if path.is_dir() else [path]
+        stats = [(os.fspath(file), *_identity(file.stat())) for file in files]
+        remembered = memory / text_digest(repr(stats))
+        if remembered.exists() and (digest := remembered.read_text()):
+            return digest
+        digest = path_digest(path)
+    except OSError:  # the fetch stage says what is wrong
+        return "missing"
+    memory.mkdir(parents=True, exist_ok=True)
+    remembered.write_text(digest)
+    return digest
+
+
+def _identity(stat: os.stat_result) -> tuple[int, ...]:
+    return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+
+
+def _fingerprint(start: list[Path], root: Path, package: str) -> str:
+    seen, waiting = set(), list(start)
+    while waiting:
+        if (file := waiting.pop()) not in seen:
+            seen.add(file)
+            modules = [module for module in _imports(file, root) if module.startswith(package)]
+            waiting += [found for module in modules for found in _files_of(module, root)]
+    return text_digest("".join(sorted(path_digest(file) for file in seen)))[:16]
+
+
+def _files_of(module: str, root: Path) -> Iterator[Path]:
+    path = root.joinpath(*module.split("."))
+    return (file for file in (Path(f"{path}.py"), path / "__init__.py") if file.is_file())
+
+
+@cache
+def _imports(file: Path, root: Path) -> list[str]:
+    """Every name that a file imports, inside functions too. Some of them are not modules."""
+    try:
+        tree = ast.parse(file.read_bytes())
+    except SyntaxError:  # the job that runs it will show where
+        return []
+    names = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            package = file.relative_to(root).parts[: -node.level] if node.level else ()
+            module = ".".join([*package, *filter(None, [node.module])])
+            names += [module, *(f"{module}.{alias.name}" for alias in node.names)]
+    return names

@@ -1,1 +1,0 @@
-"""Read tables as people really save them."""

@@ -1,0 +1,68 @@
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+from sklearn.datasets import load_digits
+
+from leakworth import InputError, cluster_pairs, find_image_duplicates
+from leakworth.relations.images.forest import improve_neighbours
+
+from .scenes import KINDS, write_set
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_planted_copies_are_found_and_shared_overlays_are_not(tmp_path, kind):
+    paths, planted = write_set(tmp_path, kind, 80, seed=1)
+    pairs = find_image_duplicates(paths)
+    found = set(zip(pairs["a"], pairs["b"], strict=True))
+    assert found <= set(planted)
+    assert len(found) >= 0.95 * len(planted)
+    assert pairs.query("kind == 'exact'")[["a", "b"]].to_numpy().tolist() == [
+        list(pair) for pair, name in planted.items() if name == "exact"
+    ]
+
+
+def test_two_images_are_enough_and_threads_change_nothing(tmp_path):
+    paths, planted = write_set(tmp_path, "texture", 9, copies=9)
+    assert len(find_image_duplicates([paths[at] for at in list(planted)[-1]])) == 1
+    assert find_image_duplicates(paths[:1]).empty
+    assert find_image_duplicates([]).empty
+    pd.testing.assert_frame_equal(find_image_duplicates(paths, threads=1), find_image_duplicates(paths, threads=3))
+
+
+def test_bad_files_are_listed_together(tmp_path):
+    (tmp_path / "text.png").write_text("no image")
+    with pytest.raises(InputError, match=r"(?s)unreadable.*text.png.*missing.*gone.png"):
+        find_image_duplicates([tmp_path / "text.png", tmp_path / "gone.png"])
+
+
+@given(st.lists(st.integers(3, 6), min_size=2, max_size=8))
+def test_single_wrong_links_do_not_chain_groups(sizes):
+    groups = np.repeat(np.arange(len(sizes)), sizes)
+    inside = [(a, b, 0.9) for a, b in itertools.combinations(range(len(groups)), 2) if groups[a] == groups[b]]
+    wrong = [(end - 1, end, 0.7) for end in np.cumsum(sizes)[:-1]]
+    assert (
+        cluster_pairs(pd.DataFrame(wrong + inside, columns=["a", "b", "score"]), len(groups)).tolist()
+        == groups.tolist()
+    )
+
+
+def test_the_forest_finds_close_neighbours_among_many():
+    random = np.random.default_rng(0)
+    points = random.normal(size=(3000, 16))
+    vectors = np.concatenate([points, points + 0.1 * random.normal(size=points.shape)])
+    nearest, distances = np.full((6000, 2), -1, np.int32), np.full((6000, 2), np.inf, np.float32)
+    for tree in range(3):
+        improve_neighbours(vectors, np.arange(6000), 1, nearest, distances, tree, 2)
+    assert np.mean(nearest[:, 0] == (np.arange(6000) + 3000) % 6000) > 0.99
+
+
+@pytest.mark.parametrize("side", [28, 200])
+def test_different_handwritten_digits_are_not_paired(tmp_path, side):
+    for at, digit in enumerate(load_digits().images[:300]):
+        Image.fromarray((digit * 15).astype("u1")).resize((side, side)).save(tmp_path / f"{at}.png")
+    assert find_image_duplicates(sorted(tmp_path.iterdir())).empty
