@@ -19,11 +19,10 @@ DIGESTS = Path(".snakemake", "leakworth", "digests")
 sys.path.insert(0, str(ROOT / "src"))
 sys.path.append(str(ROOT / "config"))  # the loaders of the shipped configs
 
-from leakworth.settings.study import parse_config
-from leakworth.settings.design import Design
 from leakworth.data.digests import path_digest, text_digest
 from leakworth.errors import InputError
-from leakworth.settings.roles import Roles
+from leakworth.settings.data import Data
+from leakworth.stages.config import parse_config
 from leakworth.stages.script import FAILURES, failures
 from leakworth.stages.staleness import LIBRARY_ROOT, code_fingerprint, data_fingerprint, function_fingerprint
 

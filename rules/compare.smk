@@ -17,13 +17,8 @@ rule compare_seed:
         runtime=need(10, per_mb=0.1),
         gpu=0,
     params:
-        settings=settings(
-            lambda study, wildcards: {
-                "labels": labelling(study, wildcards),
-                "metrics": study.metrics,
-                "sweeps": study.sweeps,
-            }
-        ),
+        heading=heading,
+        settings=settings("metrics", "models", "images"),
         own_code=own_code(lambda study, _: [name for name in study.metrics if ":" in name]),
         code=code("compare"),
     shell:
@@ -38,6 +33,7 @@ rule compare_seed:
             --audits {input.audits:q} \
             --predictions {input.predictions:q} \
             --records {input.records:q} \
+            --heading {params.heading:q} \
             --settings {params.settings:q} \
             --output {output.scores:q} \
             &>{log:q}
@@ -77,13 +73,15 @@ rule count_leakage:
         runtime=need(10, per_mb=0.02),
         gpu=0,
     params:
-        settings=settings(lambda study, wildcards: labelling(study, wildcards) | {"test_share": study.test_share}),
+        heading=heading,
+        test_share=lambda wildcards: STUDIES[wildcards.study].test_share,
         code=code("leakage"),
     shell:
         """
         stage leakage \
             --samples {input.samples:q} \
-            --settings {params.settings:q} \
+            --heading {params.heading:q} \
+            --test-share {params.test_share} \
             --output {output.leakage:q} \
             &>{log:q}
         """

@@ -1,8 +1,7 @@
 rule samples:
     """Validate a study's table and choose its features."""
     input:
-        table=receipts(lambda study: study.table_sources),
-        array=receipts(lambda study: [study.array]),
+        sources=receipts(lambda study: study.table_sources),
     output:
         samples="results/{study}/samples.parquet",
     log:
@@ -18,14 +17,13 @@ rule samples:
         runtime=need(10, per_mb=0.02),
         gpu=0,
     params:
-        settings=settings(table_settings),
+        settings=data_settings,
         own_code=own_code(lambda study, _: [study.table and study.table.loader]),
         code=code("samples"),
     shell:
         """
         stage samples \
-            --table {input.table:q} \
-            --array {input.array:q} \
+            --sources {input.sources:q} \
             --settings {params.settings:q} \
             --output {output.samples:q} \
             &>{log:q}
@@ -35,7 +33,7 @@ rule samples:
 rule lookahead:
     """Audit the feature function, and recompute its features as they were known at the time."""
     input:
-        table=receipts(lambda study: study.table_sources),
+        sources=receipts(lambda study: study.table_sources),
     output:
         samples="results/{study}/samples-as-known.parquet",
         audit="results/{study}/lookahead.json",
@@ -52,16 +50,13 @@ rule lookahead:
         runtime=need(30, per_mb=1),
         gpu=0,
     params:
-        settings=settings(
-            lambda study, wildcards: table_settings(study, wildcards)
-            | {"function": study.feature_function, "known_after": study.known_after}
-        ),
+        settings=data_settings,
         own_code=own_code(lambda study, _: [study.table and study.table.loader, study.feature_function]),
         code=code("lookahead"),
     shell:
         """
         stage lookahead \
-            --table {input.table:q} \
+            --sources {input.sources:q} \
             --settings {params.settings:q} \
             --output {output.samples:q} \
             --audit {output.audit:q} \

@@ -6,7 +6,6 @@ rule match:
     output:
         pairs="results/{study}/pairs.csv",
         groups="results/{study}/image-groups.parquet",
-        record="results/{study}/matches.json",
     log:
         "results/logs/match/{study}.log",
     benchmark:
@@ -29,13 +28,44 @@ rule match:
             --threads {threads} \
             --pairs {output.pairs:q} \
             --groups {output.groups:q} \
-            --record {output.record:q} \
             2>&1 | tee {log:q}
         """
 
 
+rule describe_matches:
+    """Set the matched images against the ids, the labels and the split."""
+    input:
+        samples=samples_file,
+        sources=receipts(lambda study: study.image_sources),
+        groups=rules.match.output.groups,
+    output:
+        record="results/{study}/matches.json",
+    log:
+        "results/logs/describe/{study}.log",
+    benchmark:
+        "results/benchmarks/describe/{study}.tsv"
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=need(1000, per_mb=0.2),
+        runtime=need(10, per_mb=0.02),
+        gpu=0,
+    params:
+        code=code("describe"),
+    shell:
+        """
+        stage describe \
+            --samples {input.samples:q} \
+            --sources {input.sources:q} \
+            --groups {input.groups:q} \
+            --output {output.record:q} \
+            &>{log:q}
+        """
+
+
 rule screen:
-    """Find the copies and the suspect columns that the correct arm must close."""
+    """Find the related rows and the suspect columns that the correct arm must close."""
     input:
         samples=samples_file,
         matches=only_if(lambda study: study.matches_images, rules.match.output.groups),
@@ -54,9 +84,8 @@ rule screen:
         runtime=need(10, per_mb=0.1),
         gpu=0,
     params:
-        settings=settings(
-            lambda study, _: {"search": study.searches, "duplicates": study.images and study.images.duplicates}
-        ),
+        settings=screen_settings,
+        own_code=own_code(lambda study, _: [related.function for related in study.related]),
         code=code("screen"),
     shell:
         """

@@ -18,7 +18,7 @@ rule split:
         runtime=need(10, per_mb=0.02),
         gpu=0,
     params:
-        settings=settings(lambda study, wildcards: study.part(Design) | {"design": wildcards.design}),
+        settings=settings("folds", "test_share", "preprocess"),
         code=code("split"),
     shell:
         """

@@ -4,7 +4,8 @@ rule fit:
         unpack(materials),
         samples=samples_file,
         split=rules.split.output.split,
-        audit=rules.audit.output.audit,
+        # No fit starts before its audit has passed. But a new audit of the same split is no reason to fit again.
+        audit=ancient(f"{rules.audit.output.audit}"),
     output:
         predictions="results/{study}/seed-{seed}/{design}/{model}/predictions-{folds}.parquet",
         record="results/{study}/seed-{seed}/{design}/{model}/fit-{folds}.json",
@@ -20,7 +21,8 @@ rule fit:
         runtime=need(30, per_mb=2),
         gpu=gpus,
     params:
-        settings=settings(fit_settings),
+        model=model_settings,
+        settings=settings("folds", "preprocess"),
         own_code=own_code(lambda study, wildcards: [study.variants[wildcards.model].own_code]),
         code=lambda wildcards: code("train", STUDIES[wildcards.study].variants[wildcards.model].module),
     shell:
@@ -31,7 +33,9 @@ rule fit:
             --images {input.images:q} \
             --frozen {input.frozen:q} \
             --weights {input.weights:q} \
+            --model {params.model:q} \
             --settings {params.settings:q} \
+            --folds {wildcards.folds} \
             --predictions {output.predictions:q} \
             --record {output.record:q} \
             &>{log:q}

@@ -13,9 +13,11 @@ def own_code(choose):
     ]
 
 
-def settings(choose):
-    """A param that holds a study's settings for one stage, as JSON."""
-    return lambda wildcards: json.dumps(choose(STUDIES[wildcards.study], wildcards), sort_keys=True)
+def settings(*keys):
+    """A param that holds the settings that one stage reads, and the design that its files are named for."""
+    return lambda wildcards: STUDIES[wildcards.study].only(
+        *keys, **{"design": wildcards.design} if "design" in wildcards.keys() else {}
+    )
 
 
 def local_data(wildcards):
@@ -27,19 +29,27 @@ def local_weights(wildcards):
     return data_fingerprint(Path(WEIGHTS[wildcards.weights]).expanduser(), DIGESTS)
 
 
-def labelling(study, wildcards):
-    return {"study": wildcards.study, "description": study.description, "generated": study.is_generated}
+def heading(wildcards):
+    study = STUDIES[wildcards.study]
+    return json.dumps({"study": wildcards.study, "description": study.description, "generated": study.is_generated})
 
 
-def table_settings(study, wildcards):
-    table = study.table and study.table.model_dump(mode="json", include={"loader", "params"})
-    return {"roles": study.part(Roles), "image": study.images and study.images.column, "table": table}
+def data_settings(wildcards):
+    """The images' size, and what becomes of their matches, do not change the table."""
+    study = STUDIES[wildcards.study]
+    return study.only(
+        *Data.model_fields, images=study.images and study.images.model_dump(include={"column", "sources"})
+    )
 
 
-def fit_settings(study, wildcards):
-    share = [0, 1] if wildcards.folds == "all" else [int(wildcards.folds), study.fold_count]
-    model = study.variants[wildcards.model].model_dump(mode="json", exclude_defaults=True)
-    return {"model": model, "share": share, "preprocess": study.preprocess}
+def screen_settings(wildcards):
+    study = STUDIES[wildcards.study]
+    images = study.images and {"duplicates": study.images.duplicates}
+    return study.only("related", "screen", "folds", "test_share", design=wildcards.design, images=images)
+
+
+def model_settings(wildcards):
+    return STUDIES[wildcards.study].variants[wildcards.model].model_dump_json(exclude_defaults=True)
 
 
 def need(base, per_mb=0):
@@ -61,9 +71,7 @@ def gpus(wildcards):
 def receipts(choose):
     """An input of the receipts for some of a study's sources."""
     return lambda wildcards: [
-        rules.fetch_source.output.receipt.format(source=source.key)
-        for source in choose(STUDIES[wildcards.study])
-        if source
+        rules.fetch_source.output.receipt.format(source=source.key) for source in choose(STUDIES[wildcards.study])
     ]
 
 
@@ -81,11 +89,15 @@ def materials(wildcards):
     study = STUDIES[wildcards.study]
     model = study.variants[wildcards.model]
     keys = {"study": wildcards.study, "size": study.image_size(model), "weights": text_digest(model.weights or "")[:12]}
-    is_frozen = model.weights and not model.is_network
+    if workflow.execution_settings:  # jobs are about to run, so this is not just --dag
+        try:
+            model.require_extra()
+        except InputError as error:
+            stop(error.exit_code, error)
     return {
-        "images": [rules.decode.output.images.format(**keys)] if study.images and not is_frozen else [],
-        "frozen": [rules.freeze.output.frozen.format(**keys)] if is_frozen else [],
-        "weights": [rules.weights.output.weights.format(**keys)] if model.weights and not is_frozen else [],
+        "images": [rules.decode.output.images.format(**keys)] if study.images and not model.is_frozen else [],
+        "frozen": [rules.freeze.output.frozen.format(**keys)] if model.is_frozen else [],
+        "weights": [rules.weights.output.weights.format(**keys)] if model.weights and not model.is_frozen else [],
     }
 
 
@@ -107,7 +119,7 @@ def compared(wildcards):
     return {
         "screen": rules.screen.output.screen.format(study=name, design=study.design),
         "sources": receipts(lambda study: study.sources)(wildcards),
-        "matches": only_if(lambda study: study.matches_images, rules.match.output.record)(wildcards),
+        "matches": only_if(lambda study: study.matches_images, rules.describe_matches.output.record)(wildcards),
         "lookahead": only_if(lambda study: study.feature_function, rules.lookahead.output.audit)(wildcards),
         "splits": expand(rules.split.output.split, study=name, seed=seeds, design=study.design),
         "audits": expand(rules.audit.output.audit, study=name, seed=seeds, design=study.design),

@@ -2,18 +2,17 @@
 
 from pathlib import Path
 
-from leakworth.data.table import Samples
 from leakworth.plan.audit import audit_plan
-from leakworth.plan.plan import Plan
-from leakworth.plan.screen import Screen
-from leakworth.plan.screening import dataset_of
-from leakworth.stages.files import write_json
 from leakworth.stages.script import run_stage
+from leakworth.stages.stored.files import write_json
+from leakworth.stages.stored.plan import load_plan
+from leakworth.stages.stored.screen import load_screen
+from leakworth.stages.stored.table import load_table
 
 
 def main(samples: Path, screen: Path, split: Path, output: Path) -> None:
-    study = Samples.load(samples)
-    write_json(output, audit_plan(study, dataset_of(study), Screen.load(screen), Plan.load(split)))
+    table = load_table(samples)
+    write_json(output, audit_plan(table, load_screen(screen, table), load_plan(split)))
 
 
 if __name__ == "__main__":

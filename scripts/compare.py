@@ -1,22 +1,23 @@
 """Score the predictions of one or more seeds, and measure what each leak is worth."""
 
-from collections import defaultdict
 from pathlib import Path
-from typing import Any
 
-import pandas as pd
-
-from leakworth.data.table import Samples
-from leakworth.fit.predictions import from_frame
-from leakworth.plan.plan import Plan
-from leakworth.plan.screen import Screen
-from leakworth.price.compare import Comparer, Seeds
-from leakworth.price.outcome import study_record, sweep_record, with_evidence
-from leakworth.price.provenance import describe_source
+from leakworth.checks.images import Matches
+from leakworth.fit.train import Training
+from leakworth.lookahead.report import Lookahead
+from leakworth.plan.audit import PlanAudit
+from leakworth.price.compare import Comparer
+from leakworth.price.results import Heading, SourceFile
 from leakworth.price.scorers import resolve_metrics
+from leakworth.price.study import price_study
+from leakworth.settings.study import StudySettings
 from leakworth.stages.fetch import Receipt
-from leakworth.stages.files import read_frame, read_json, write_json
 from leakworth.stages.script import run_stage
+from leakworth.stages.stored.files import read_json, read_optional, write_json
+from leakworth.stages.stored.plan import load_plan
+from leakworth.stages.stored.predictions import load_predictions
+from leakworth.stages.stored.screen import load_screen
+from leakworth.stages.stored.table import load_table
 
 
 def main(
@@ -29,24 +30,23 @@ def main(
     audits: list[Path],
     predictions: list[Path],
     records: list[Path],
-    settings: dict[str, Any],
+    heading: Heading,
+    settings: StudySettings,
     output: Path,
 ) -> None:
-    study, plans, jobs = Samples.load(samples), list(map(Plan.load, splits)), list(map(read_json, records))
-    comparer = Comparer(study, Screen.load(screen).units(study), plans, resolve_metrics(settings["metrics"], study))
-    files: dict[str, dict[int, list[Path]]] = defaultdict(lambda: defaultdict(list))
-    for path, job in zip(predictions, jobs, strict=True):
-        files[job["model"]][job["seed"]] += [path] * bool(job["fits"])
-    models: dict[str, Seeds] = {
-        name: [from_frame(pd.concat(read_frame(path)[0] for path in own[plan.seed]), study, plan) for plan in plans]
-        for name, own in files.items()
-    }
-    record = study_record(comparer, models, list(map(read_json, audits)), jobs) | settings["labels"]
-    record["sweeps"] = [sweep_record(comparer, models, sweep) for sweep in settings["sweeps"]]
-    record["sources"] = [describe_source(Receipt.load(source)) for source in sources]
-    write_json(
-        output, with_evidence(record, *(read_json(paths[0]) if paths else None for paths in (matches, lookahead)))
+    table, plans = load_table(samples), list(map(load_plan, splits))
+    result = price_study(
+        Comparer(table, load_screen(screen, table), plans, resolve_metrics(settings.metrics, table)),
+        load_predictions(predictions, table, plans),
+        [read_json(path, PlanAudit) for path in audits],
+        [read_json(path, Training) for path in records],
+        settings.sweeps,
+        read_optional(matches, Matches),
+        read_optional(lookahead, Lookahead),
     )
+    receipts = [read_json(path, Receipt) for path in sources]
+    files = [SourceFile.of(receipt.source, receipt.sha256) for receipt in receipts]
+    write_json(output, result.model_copy(update=dict(heading) | {"sources": files}))
 
 
 if __name__ == "__main__":

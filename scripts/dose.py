@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from leakworth.simulate.dose import dose_response
-from leakworth.stages.files import write_json
 from leakworth.stages.script import run_stage
+from leakworth.stages.stored.files import write_json
 
 
 def main(output: Path) -> None:

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from leakworth.fit.frozen import frozen_features
-from leakworth.stages.files import read_array
 from leakworth.stages.script import run_stage
+from leakworth.stages.stored.files import read_array
 
 
 def main(images: Path, weights: Path, output: Path) -> None:

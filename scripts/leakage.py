@@ -1,16 +1,16 @@
 """Describe a study's corpus, and count the test rows that ordinary holdouts leak."""
 
 from pathlib import Path
-from typing import Any
 
-from leakworth.data.table import Samples
 from leakworth.price.corpus import measure_leakage
-from leakworth.stages.files import write_json
+from leakworth.price.results import Heading
 from leakworth.stages.script import run_stage
+from leakworth.stages.stored.files import write_json
+from leakworth.stages.stored.table import load_table
 
 
-def main(samples: Path, settings: dict[str, Any], output: Path) -> None:
-    write_json(output, settings | measure_leakage(Samples.load(samples), settings["test_share"]))
+def main(samples: Path, heading: Heading, test_share: float, output: Path) -> None:
+    write_json(output, measure_leakage(load_table(samples), test_share, heading))
 
 
 if __name__ == "__main__":

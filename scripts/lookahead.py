@@ -1,27 +1,20 @@
-"""Audit a study's feature function, and write its samples with the features as computed and as known at the time."""
+"""Audit a study's feature function, and write its table with the features as computed and as known at the time."""
 
 from pathlib import Path
-from typing import Any
 
-from leakworth.data.load import study_cells
-from leakworth.data.read import reading
-from leakworth.lookahead.study import samples_through
-from leakworth.settings.roles import Roles
-from leakworth.stages.fetch import redeem_all
-from leakworth.stages.files import write_json
+from leakworth.data.load import read_given
+from leakworth.lookahead.study import study_table
+from leakworth.settings.data import Data
+from leakworth.stages.fetch import locator
 from leakworth.stages.script import run_stage
+from leakworth.stages.stored.files import write_json
+from leakworth.stages.stored.table import save_table
 
 
-def main(table: list[Path], settings: dict[str, Any], output: Path, audit: Path) -> None:
-    cells, origin = study_cells(redeem_all(table), [], settings["table"])
-    roles = Roles(**settings["roles"])
-    with reading(origin):
-        samples, report = samples_through(
-            settings["function"], cells, roles, settings["image"], settings["known_after"]
-        )
-    samples.save(output)
-    write_json(audit, report.to_dict())
-    print(report)
+def main(sources: list[Path], settings: Data, output: Path, audit: Path) -> None:
+    table, found = study_table(read_given(settings, locator(sources)), settings)
+    save_table(table, output)
+    write_json(audit, found)
 
 
 if __name__ == "__main__":

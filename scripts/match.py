@@ -1,29 +1,23 @@
-"""Find a study's copied and repeated images, and set them against its ids, labels and split."""
+"""Find a study's copied and repeated images."""
 
-from contextlib import ExitStack
 from pathlib import Path
 
-from leakworth.checks.images import annotate, match_record
-from leakworth.data.image_files import find_images
-from leakworth.data.table import Samples
+from leakworth.data.image_tables import table_images
 from leakworth.data.write import write_table
-from leakworth.relations.images.clusters import cluster_pairs
-from leakworth.relations.images.find import match_images
+from leakworth.relations.images.find import annotate, match_images, matched_images
 from leakworth.stages.fetch import redeem_all
-from leakworth.stages.files import write_frame, write_json
 from leakworth.stages.script import run_stage
+from leakworth.stages.stored.relations import save_images
+from leakworth.stages.stored.table import load_table
 
 
-def main(samples: Path, sources: list[Path], threads: int, pairs: Path, groups: Path, record: Path) -> None:
-    study, paths = Samples.load(samples), redeem_all(sources)
-    table = study.table[[study.image, *study.groups, study.target, *filter(None, [study.split])]]
-    with ExitStack() as closing:
-        files = find_images(table[study.image], paths, closing)
+def main(samples: Path, sources: list[Path], threads: int, pairs: Path, groups: Path) -> None:
+    table = load_table(samples)
+    with table_images(table, redeem_all(sources)) as files:
         found = match_images(files, threads, scratch=pairs.parent)
-        codes = cluster_pairs(found, len(study))
-        write_json(record, match_record(study, found, codes, files))
-    write_table(annotate(found, table).drop(columns=["a", "b"]), pairs)
-    write_frame(groups, table[[study.image]].assign(**{"@group": codes}))
+    shown = table.frame[[table.image, *table.groups, table.target, *filter(None, [table.split])]]
+    write_table(annotate(found, shown), pairs)
+    save_images(matched_images(found, len(table)), table.frame[table.image], groups)
 
 
 if __name__ == "__main__":

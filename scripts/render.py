@@ -1,19 +1,22 @@
 """Render results as one Markdown page."""
 
-from collections.abc import Callable
 from pathlib import Path
 
+from leakworth.price.results import Leakage, StudyResult
 from leakworth.render.leakage import leakage_page
 from leakworth.render.tables import calibration_page, tables_page
-from leakworth.stages.files import read_json
+from leakworth.simulate.results import Coverage, DoseResponse
 from leakworth.stages.script import run_stage
-
-PAGES: dict[str, Callable[..., str]] = {"tables": tables_page, "leakage": leakage_page, "calibration": calibration_page}
+from leakworth.stages.stored.files import read_json, read_optional
 
 
 def main(records: list[Path], doses: list[Path], page: str, output: Path) -> None:
-    loaded = list(map(read_json, records))
-    text = PAGES[page](loaded, *map(read_json, doses))
+    if page == "tables":
+        text = tables_page([read_json(path, StudyResult) for path in records], read_optional(doses, DoseResponse))
+    elif page == "leakage":
+        text = leakage_page([read_json(path, Leakage) for path in records])
+    else:
+        text = calibration_page([read_json(path, Coverage) for path in records])
     output.write_text(text, encoding="utf-8")
 
 

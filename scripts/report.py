@@ -2,14 +2,16 @@
 
 from pathlib import Path
 
+from leakworth.price.results import StudyResult
 from leakworth.render.report import report_page
-from leakworth.stages.files import read_json
+from leakworth.simulate.results import DoseResponse
 from leakworth.stages.script import run_stage
+from leakworth.stages.stored.files import read_json, read_optional
 
 
 def main(records: list[Path], doses: list[Path], output: Path) -> None:
-    dose = read_json(doses[0]) if doses else None
-    output.write_text(report_page(list(map(read_json, records)), dose, output.parent), encoding="utf-8")
+    studies = [read_json(path, StudyResult) for path in records]
+    output.write_text(report_page(studies, read_optional(doses, DoseResponse), output.parent), encoding="utf-8")
 
 
 if __name__ == "__main__":

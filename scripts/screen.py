@@ -1,23 +1,18 @@
-"""Find the copies and the suspect columns that every seed's split must close."""
+"""Find the related rows and the suspect columns that every seed's split must close."""
 
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from leakworth.data.table import Samples
-from leakworth.plan.screening import dataset_of, screen_table
-from leakworth.stages.files import read_frame
+from leakworth.plan.screen import screen_table
+from leakworth.settings.study import StudySettings
 from leakworth.stages.script import run_stage
+from leakworth.stages.stored.relations import load_images
+from leakworth.stages.stored.screen import save_screen
+from leakworth.stages.stored.table import load_table
 
 
-def main(samples: Path, matches: list[Path], settings: dict[str, Any], output: Path) -> None:
-    study = Samples.load(samples)
-    screen = screen_table(study, dataset_of(study) if settings["search"] else None)
-    for codes in (read_frame(path)[0]["@group"].to_numpy() for path in matches):
-        if codes.max() + 1 < len(codes):
-            beside = settings["duplicates"] == "compare" and study.groups
-            screen = replace(screen, recovered=codes) if beside else replace(screen, copies={"matched images": codes})
-    screen.save(output, study.table.index)
+def main(samples: Path, matches: list[Path], settings: StudySettings, output: Path) -> None:
+    table = load_table(samples)
+    save_screen(screen_table(table, settings, *map(load_images, matches)), table, output)
 
 
 if __name__ == "__main__":

@@ -2,16 +2,17 @@
 
 from pathlib import Path
 
-from leakworth.data.table import Samples
 from leakworth.plan.arms import plan_arms
-from leakworth.plan.screen import Screen
 from leakworth.settings.design import Design
 from leakworth.stages.script import run_stage
+from leakworth.stages.stored.plan import save_plan
+from leakworth.stages.stored.screen import load_screen
+from leakworth.stages.stored.table import load_table
 
 
 def main(samples: Path, screen: Path, settings: Design, seed: int, output: Path) -> None:
-    study = Samples.load(samples)
-    plan_arms(study, Screen.load(screen), settings, seed).save(output, study.table.index)
+    table = load_table(samples)
+    save_plan(plan_arms(table, load_screen(screen, table), settings, seed), table.frame.index, output)
 
 
 if __name__ == "__main__":

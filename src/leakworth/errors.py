@@ -1,7 +1,8 @@
 """Failures that a user can act on. Each message names the cause and the remedy."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class LeakworthError(Exception):
@@ -23,11 +24,39 @@ class DataNotFoundError(LeakworthError):
 
 
 class InputError(LeakworthError, ValueError):
-    """A table, an image or a setting cannot be used as it is."""
+    """A table, an image or a setting cannot be used as it is. The message names the place and the cause.
+
+    >>> lw.grouped_kfold(4, ["a", "a", "b", "b"], n_splits=3)
+    Traceback (most recent call last):
+    leakworth.errors.InputError: 3 folds need at least 3 separate groups, and there are 2. ...
+    """
+
+
+class CheckSkippedError(InputError):
+    """A check cannot run on this input, which is never taken for a pass. The message is the reason.
+
+    >>> lw.check_target_leakage([[1], [2]], [0, 1])
+    Traceback (most recent call last):
+    leakworth.errors.CheckSkippedError: it needs 12 rows with a target that varies, ...
+    """
 
 
 class InconclusiveAuditError(LeakworthError):
-    """A feature function could not be tested, which is neither a pass nor a leak."""
+    """A feature function could not be tested, which is neither a pass nor a leak. The message says why.
+
+    >>> lw.TemporalAudit().check(pd.DataFrame({"day": [1, 1], "x": [2, 3]}), "day", lambda frame: frame)
+    Traceback (most recent call last):
+    leakworth.errors.InconclusiveAuditError: Inconclusive: the input has fewer than two different times, ...
+    """
+
+
+@contextmanager
+def reading(origin: object) -> Iterator[None]:
+    """Put the file's name, if there is one, before any complaint about its content."""
+    try:
+        yield
+    except InputError as error:
+        raise (InputError(f"{origin}: {error}") if origin else error) from error.__cause__
 
 
 def listing(items: Iterable[object], most: int = 5) -> str:

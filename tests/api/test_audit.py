@@ -186,7 +186,7 @@ def test_the_splitter_serves_wherever_cv_does(routing):
 
 def test_the_splitter_warns_or_collects_and_screens_the_table_once(monkeypatch):
     screened = []
-    monkeypatch.setattr(target, "_screen", lambda data: screened.append(data) or [])
+    monkeypatch.setattr(target, "find_giveaways", lambda data: screened.append(data) or [])
     frame = pd.DataFrame(DATA.X).assign(day=np.arange(180)[::-1])
     with pytest.warns(lw.LeakageWarning, match="3 of 3 folds"):
         lw.AuditingSplitter(TimeSeriesSplit(3), "warn", times="day").split(frame, DATA.y)

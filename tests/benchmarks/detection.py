@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from leakworth.simulate.planted import LEAKS, STEPS, clean_case, preprocessed
-from leakworth.stages.files import write_json
+from leakworth.stages.stored.files import write_json
 
 FIRST_SEED = 100_000  # the thresholds were set on lower seeds
 CLEAN, PLANTED = 600, 60

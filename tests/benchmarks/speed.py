@@ -12,7 +12,6 @@ import sys
 import tempfile
 import time
 import zipfile
-from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +20,7 @@ from timing import best_of, command, peak_bytes, row
 
 import leakworth as lw
 from leakworth.fit.machine import describe_machine
-from leakworth.stages.files import read_json, write_json
+from leakworth.stages.stored.files import read_json, write_json
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = Path(os.environ.get("LEAKWORTH_DATA", "data")).resolve()
@@ -140,14 +139,14 @@ def decode(folder):
     from PIL import Image
 
     from leakworth.data.decode import decode_images
-    from leakworth.data.image_files import list_images
+    from leakworth.data.image_files import open_images
 
     originals = [path.read_bytes() for path in (DATA / "ham10000/full-size").iterdir()]
     zipped = folder / "images.zip"
 
     def ours():
-        with ExitStack() as closing:
-            decode_images(list(list_images(zipped, closing)), 64, folder / "cache.npy", os.cpu_count())
+        with open_images([zipped]) as files:
+            decode_images(files, 64, os.cpu_count(), folder / "cache.npy")
 
     def theirs():
         unpacked = Path(tempfile.mkdtemp(dir=folder))
@@ -180,8 +179,8 @@ def workflow(folder):
 def cnn(folder):
     from plain_pytorch import fit
 
-    from leakworth.data.table import Samples
-    from leakworth.plan.plan import Plan
+    from leakworth.stages.stored.plan import load_plan
+    from leakworth.stages.stored.table import load_table
 
     (folder / "data").symlink_to(DATA)
     configs = ["--configfile", *(ROOT / f"config/ham10000{part}.yaml" for part in ("", "-local", "-holdout"))]
@@ -189,8 +188,8 @@ def cnn(folder):
     snakemake(folder, "-call", "results/ham10000/images-64.npy", *configs)()
     ours = snakemake(folder, "-call", *(f"results/ham10000/seed-{seed}/scores.json" for seed in seeds), *configs)
     (seconds,) = best_of(1, ours)
-    fold = Plan.load(results / "seed-0/holdout/split.parquet").arms["correct"].folds[0]
-    images, labels = np.load(results / "images-64.npy"), Samples.load(results / "samples.parquet").truth
+    fold = load_plan(results / "seed-0/holdout/split.parquet").arms["correct"].folds[0]
+    images, labels = np.load(results / "images-64.npy"), load_table(results / "samples.parquet").truth
     (baseline,) = best_of(1, lambda: fit(images, labels, *fold))
     yield row(
         "one `cnn` fit on HAM10000, through the workflow",
@@ -201,7 +200,7 @@ def cnn(folder):
 
     def needed(design, fits):
         """Fits for a seed-to-seed error of 0.2 points in the inflation of balanced accuracy."""
-        (study,) = read_json(ROOT / f"resources/recorded/ham10000-{design}.json")["records"]
+        (study,) = read_json(ROOT / f"resources/recorded/ham10000-{design}.json", dict)["records"]
         error = study["models"]["cnn"]["inflation"]["lesion_id"]["balanced_accuracy"]["seed_error"]
         return fits * len(study["seeds"]) * (error / 0.002) ** 2
 
@@ -236,5 +235,5 @@ if __name__ == "__main__":
     for name in chosen or PARTS:
         with tempfile.TemporaryDirectory() as scratch:
             rows = list(PARTS[name](Path(scratch)))
-        known = read_json(Path(output))["parts"] if Path(output).exists() else {}
+        known = read_json(Path(output), dict)["parts"] if Path(output).exists() else {}
         write_json(Path(output), {"machine": describe_machine(), "parts": known | {name: rows}})

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from leakworth import read_table
-from leakworth.examples import example_bytes
+from leakworth.simulate.examples import example_bytes
 
 ROLES = ["--target", "diagnosis", "--group", "patient_id"]
 

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 import yaml
 
-from leakworth.examples import example_bytes
-from leakworth.settings.study import parse_config
+from leakworth.simulate.examples import example_bytes
+from leakworth.stages.config import parse_config
 
 from ..relations.scenes import write_set
 

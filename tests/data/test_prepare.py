@@ -2,10 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from leakworth.data.prepare import prepare_samples
-from leakworth.data.table import Samples
+from leakworth.data.load import Given
+from leakworth.data.prepare import make_table
 from leakworth.errors import InputError
-from leakworth.settings.roles import Roles
+from leakworth.settings.data import Data
+from leakworth.stages.stored.table import load_table, save_table
 
 
 @pytest.fixture
@@ -29,15 +30,16 @@ def cells():
 
 
 def prepare(cells, image=None, **roles):
-    return prepare_samples(cells, Roles(**{"target": "sick", "group": "patient"} | roles), image)
+    data = Data(**{"target": "sick", "group": "patient", "images": image and {"column": image}} | roles)
+    return make_table(Given(cells), data, to_fit=True)
 
 
 def test_ids_groups_times_and_the_split_are_no_features(cells, tmp_path):
-    prepare(cells, time="week", split="part", exclude="ward").save(tmp_path / "samples")
-    samples = Samples.load(tmp_path / "samples")
+    save_table(prepare(cells, time="week", split="part", exclude="ward"), tmp_path / "samples")
+    samples = load_table(tmp_path / "samples")
     assert samples.features == ["age", "site"]
     assert set(samples.withheld) == set(cells) - {"age", "site", "sick"}
-    assert samples.table["age"].sum() == cells["age"].astype(int).sum()
+    assert samples.frame["age"].sum() == cells["age"].astype(int).sum()
 
 
 def test_an_image_study_sees_only_the_columns_that_it_lists(cells):
@@ -48,7 +50,7 @@ def test_an_image_study_sees_only_the_columns_that_it_lists(cells):
 def test_a_group_can_be_cut_out_of_the_image_name(cells):
     samples = prepare(cells, "file", group={"column": "file", "pattern": r"s\d+"})
     assert samples.units.tolist() == [row // 4 for row in range(40)]
-    assert samples.table[samples.image].tolist() == cells["file"].tolist()
+    assert samples.frame[samples.image].tolist() == cells["file"].tolist()
 
 
 def test_spellings_of_one_id_stay_together(cells):

@@ -1,14 +1,17 @@
 import shutil
+from pathlib import Path
 
 import pytest
 
-from leakworth.render.docs import render_docs
+from leakworth.data.functions import load_function
 from leakworth.render.markdown import escape
+
+render_docs = load_function(f"{Path(__file__).parents[2]}/docs/figures.py:render_docs")
 
 
 def test_no_figure_is_stale(root):
     for page, rendered in render_docs(root).items():
-        assert page.read_text() == rendered, "run: python -m leakworth.render.docs"
+        assert page.read_text() == rendered, "run: python docs/figures.py"
 
 
 @pytest.mark.parametrize(

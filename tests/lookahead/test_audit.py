@@ -185,7 +185,7 @@ def test_the_price_is_set_against_features_as_known_at_each_rows_time(monkeypatc
         return d.assign(y=d.x.shift(-1), ahead=d.x.shift(-1) + d.x, centred=d.x - d.x.mean())
 
     study = lw.Study(frame, "y", times="t", feature_fn=build, seeds=1)
-    table = study.experiment.samples.table
+    table = study.experiment.table.frame
     np.testing.assert_allclose(table["centred"], (frame.x - frame.x.expanding().mean())[:-1], atol=1e-12)
     result = study.measure("linear")
     assert result.leaky_score > 0.99 > 0.05 > result.correct_score

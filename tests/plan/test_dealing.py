@@ -6,19 +6,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from leakworth.data.arguments import table_of
 from leakworth.data.ids import linked
-from leakworth.data.table import Samples
 from leakworth.errors import InputError
 from leakworth.plan import arms as planning
 from leakworth.plan.dealing import deal_groups
-from leakworth.plan.plan import Plan
-from leakworth.plan.screen import Screen
+from leakworth.plan.screen import screen_table
 from leakworth.settings.design import Design
+from leakworth.settings.study import StudySettings
+from leakworth.stages.stored.plan import load_plan, save_plan
 
 
 def plan_arms(labels, units, design, seed):
-    samples = Samples(pd.DataFrame({"y": labels, "id": units}), "y", True, ["id"], [], {})
-    return planning.plan_arms(samples, Screen(), design, seed)
+    table = table_of(None, y=labels, groups=units)
+    return planning.plan_arms(table, screen_table(table, StudySettings(screen=False)), design, seed)
 
 
 def folds_by_arm(*arguments):
@@ -69,7 +70,7 @@ def test_levels_that_do_not_nest_are_linked_and_missing_ids_are_not():
 
 def test_a_plan_survives_its_file(tmp_path):
     plan = plan_arms(np.arange(60) % 2, np.arange(60) // 2, Design(folds=12), 3)
-    plan.save(tmp_path / "split", pd.RangeIndex(2, 62))
-    loaded = Plan.load(tmp_path / "split")
+    save_plan(plan, pd.RangeIndex(2, 62), tmp_path / "split")
+    loaded = load_plan(tmp_path / "split")
     assert loaded.seed == 3
     np.testing.assert_equal(asdict(loaded), asdict(plan))

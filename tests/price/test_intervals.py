@@ -28,9 +28,9 @@ SMALL = {
 def test_a_small_calibration(name):
     cell = next(cell for cell in CELLS if (cell.name, cell.model) == (name, SMALL[name]))
     result = calibrate(cell, 80)
-    assert result["coverage"] >= 0.85
-    assert result["width"] < 2
-    assert result["excludes_zero"] <= 0.1 if cell.is_clean else result["excludes_zero"] > 0.8
+    assert result.coverage >= 0.85
+    assert result.width < 2
+    assert result.excludes_zero <= 0.1 if cell.is_clean else result.excludes_zero > 0.8
 
 
 @pytest.mark.parametrize("metric", ["accuracy", "roc_auc"])
@@ -90,8 +90,8 @@ def test_a_random_walk_is_covered():
         lags = sliding_window_view(np.random.default_rng(seed).normal(size=403).cumsum(), 4)
         return Simulated(lags[:, :3], lags[:, 3], times=np.arange(400))
 
-    cell = Cell("a random walk", "linear", walk, settings={"metric": "r2"})
-    assert calibrate(cell, 100, first_seed=0)["coverage"] >= 0.87
+    cell = Cell("a random walk", "linear", walk, settings={"metrics": "r2"})
+    assert calibrate(cell, 100, first_seed=0).coverage >= 0.87
 
 
 @settings(max_examples=30, deadline=None, derandomize=True)

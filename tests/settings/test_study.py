@@ -4,7 +4,8 @@ import pytest
 import yaml
 
 from leakworth.errors import InputError
-from leakworth.settings.study import Config, Study, parse_config
+from leakworth.settings.study import StudySettings
+from leakworth.stages.config import Config, parse_config
 
 STUDY = {"table": "a.csv", "target": "y"}
 URL = {"source": "http://127.0.0.1/a.zip", "md5": "0" * 32}
@@ -47,4 +48,4 @@ def test_the_published_schema_is_current_and_accepts_the_shipped_configs(root):
 
 def test_every_key_is_documented(root):
     page = (root / "config/README.md").read_text()
-    assert [key for key in Study.model_fields if f"`{key}`" not in page] == []
+    assert [key for key in StudySettings.model_fields if f"`{key}`" not in page] == []

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from leakworth.examples import example_bytes
+from leakworth.simulate.examples import example_bytes
 
 TABLE = example_bytes("generated_visits.csv")
 STUDY = {"target": "diagnosis", "group": "patient_id", "models": ["linear"], "seeds": [0]}
@@ -50,9 +50,10 @@ def test_a_mistake_ends_the_screen_without_a_traceback(project, change, code, wo
 def test_overlap_in_the_correct_arm_stops_the_run_before_training(project):
     project.use_a_copy_of_the_workflow()
     script = project.workflow / "scripts/split.py"
-    script.write_text(
-        script.read_text().replace("Samples.load(samples)", "Samples.load(samples); study.groups.clear()")
+    by_row = (
+        "from leakworth.plan.screen import Screen\nload_screen = lambda _, t: Screen([], [], t.row_numbers)"
     )
+    script.write_text(script.read_text().replace("def main", f"{by_row}\n\n\ndef main"))
     project.configure(table="example:generated_visits.csv", **STUDY)
     assert "Group overlap in fold 0 of the correct arm" in last_lines(project.run("results/tables.md", expect=3))
     assert not list(project.folder.rglob("predictions*"))

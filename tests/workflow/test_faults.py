@@ -13,7 +13,7 @@ import zipfile
 import pytest
 from PIL import Image
 
-from leakworth.examples import example_bytes
+from leakworth.simulate.examples import example_bytes
 
 TARGET = "results/s/seed-0/scores.json"
 FILES = {name: example_bytes(name) for name in ("generated_photos.csv", "generated_photos.zip")}

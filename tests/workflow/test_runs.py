@@ -12,7 +12,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from leakworth import measure_inflation
 from leakworth.cli import main
-from leakworth.examples import example_bytes
+from leakworth.price.results import Leakage
+from leakworth.simulate.examples import example_bytes
 
 
 def test_an_image_study_from_a_server_that_cuts_connections(project, dataverse):
@@ -110,7 +111,7 @@ def test_the_published_ham10000_figures_come_out_exactly(project, root, real_dat
     assert "| 8,012 | 2,003 | 38.3% (36.5 to 40.0) | 785 of 2,003 |" in page
     assert "| 8,011 | 2,004 | 0.0% (0.0 to 0.0) | 0 of 2,032 |" in page
     recorded = json.loads((root / "resources/recorded/ham10000-leakage.json").read_text())
-    assert json.loads(project.read("ham10000/leakage.json")) == recorded["records"][0]
+    assert Leakage.model_validate_json(project.read("ham10000/leakage.json")) == Leakage(**recorded["records"][0])
 
 
 def test_the_published_har_figures_come_out_to_three_decimals(project, root, real_data):

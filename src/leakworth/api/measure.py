@@ -1,63 +1,130 @@
-"""The engine from Python."""
+"""Prices from Python."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from os import PathLike
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from pydantic import ValidationError
 
-from leakworth.api.result import InflationResult
-from leakworth.checks.split import as_positions
-from leakworth.data.dataset import common_length, single_column, take_columns
-from leakworth.data.matrix import as_frame, is_sparse
-from leakworth.data.prepare import prepare_samples
-from leakworth.data.table import Samples
-from leakworth.data.target import Task
-from leakworth.data.times import ROW_ORDER
-from leakworth.errors import InputError, listing
+from leakworth.api.inflation import InflationResult
+from leakworth.data.arguments import from_arguments
+from leakworth.data.folds import as_fold
+from leakworth.data.load import read_given, with_embeddings
+from leakworth.data.parts import UNUSED
+from leakworth.errors import InputError
+from leakworth.plan.elsewhere import fold_lines
 from leakworth.price.experiment import Experiment
-from leakworth.settings.base import explain
-from leakworth.settings.design import Design
-from leakworth.settings.model import Model
-from leakworth.settings.roles import Roles
-from leakworth.stages.files import Record
-
-# Where several leaks are priced, the result is about the one that the caller asked for most directly.
-PRECEDENCE = ["split", "suspect", "lookahead", "preprocessing", "groups", "time", "duplicates", "column"]
+from leakworth.price.results import StudyResult
+from leakworth.settings.data import Data, Task
+from leakworth.settings.design import Protocol
+from leakworth.settings.study import DEFAULTS, StudySettings
 
 
 def measure_inflation(
-    model: Any, X: Any, y: Any, groups: Any = None, *, leak: str | None = None, n_jobs: int = -1, **settings: Any
+    model: Any,
+    X: Any,
+    y: Any,
+    groups: Any = None,
+    *,
+    times: Any = None,
+    embargo: Any = None,
+    split: Any = None,
+    related: Any = (),
+    embeddings: Any = None,
+    images: Any = None,
+    suspect: Any = (),
+    trusted: Any = (),
+    exclude: Any = (),
+    features: Any = (),
+    preprocess: Any = (),
+    feature_fn: Callable[[Any], Any] | None = None,
+    known_after: Mapping[str, Any] | None = None,
+    screen: bool = DEFAULTS.screen,
+    metric: Any = (),
+    design: Protocol = DEFAULTS.design,
+    n_splits: int = DEFAULTS.folds,
+    test_share: float = DEFAULTS.test_share,
+    seeds: Sequence[int] | int = tuple(DEFAULTS.seeds),
+    task: Task = DEFAULTS.task,
+    positive: Any = None,
+    incomplete_rows: Literal["refuse", "drop"] = DEFAULTS.incomplete_rows,
+    keep_table: bool | None = None,
+    leak: str | None = None,
+    n_jobs: int = -1,
 ) -> InflationResult:
     """What each known leak adds to a model's score, with a 95% interval that covers the cohort and the seeds.
 
-    `model` is a scikit-learn estimator or pipeline, or "linear", "forest" or "nearest". The other arguments are
-    those of `Study`. The result is about `leak`, given by name or kind; its `leaks` hold the others.
+    The correct arm closes every leak that is named or found, and each leaky arm reopens one. Both are scored on the
+    same rows and trained on as many. The command line and the workflow give the same numbers.
+
+    Parameters
+    ----------
+    model : a scikit-learn estimator or pipeline; or a name or mapping as under a config's `models`, such as "forest".
+    X : a NumPy, pandas, Polars or SciPy sparse table, or the path of a file. It may be None if there are `images`.
+    y, groups, times, split : arrays, matched by position, or names of columns of `X`. `groups` may hold nested levels.
+        `times="@row"` is the order of the rows. `split` may also be a pair `(train, test)`.
+    embargo : the gap to leave before the test rows: a number, or a span such as "7 days".
+    related : one or more further relations, each as `find_related` takes it.
+    embeddings : one vector per row, to find near copies by. No model sees them.
+    images : each row's file; a folder or zip of class subfolders; or a mapping as under a config's `images`.
+    suspect : columns to withhold and price. `trusted` ones are kept although they look like leaks or ids.
+    exclude, features : columns that no model sees, or the only ones that it does.
+    preprocess : steps to apply and price: "impute", "scale", "select", "target_encode", "oversample", or "pipeline"
+        for the model's own.
+    feature_fn, known_after : builds the features from `X`, and its look-ahead is priced; the delays of late inputs.
+    screen : whether to look for copies, windows, matched images and columns that give the target away.
+    metric : a name, a scorer or a function, or a list of them. The result is about the first.
+    design, n_splits, test_share : "paired", or the published "kfold" or "holdout"; and their sizes.
+    seeds : the seeds, or how many.
+    task, positive : "classification" or "regression"; the class that precision, recall and AUC are about.
+    incomplete_rows : whether to "refuse" or "drop" rows with no target, group or time.
+    keep_table : whether `X` reaches the model as it is, ids and all. By default it does if the model encodes it.
+    leak : the name or kind of the leak that the result is about. By default, the one asked for most directly.
+    n_jobs : how many cores to use. The result does not depend on it.
+
+    Returns
+    -------
+    An `InflationResult`. If there is nothing to price, `InputError` is raised.
+
+    Examples
+    --------
+    >>> data = lw.make_grouped_classification(group_signature=2.0)
+    >>> result = lw.measure_inflation("linear", data.X, data.y, data.groups)
+    >>> result.leak, result.interval[0] > 0, result.leaky_score > result.correct_score
+    ('group', True, True)
     """
-    if isinstance(model, str):
-        return Study(X, y, groups, **settings).measure(model, leak, n_jobs)
-    from sklearn.base import is_classifier, is_regressor
+    options = {name: value for name, value in locals().items() if name not in ("model", "leak", "n_jobs")}
+    if not isinstance(model, str | dict):
+        from sklearn.base import is_classifier, is_regressor
 
-    from leakworth.fit.tabular import reads_tables
+        from leakworth.fit.tabular import reads_tables
 
-    if not (hasattr(model, "fit") and hasattr(model, "get_params")) or isinstance(model, type):
-        raise InputError(f"The first argument must be a scikit-learn estimator, and it is {model!r:.60}.")
-    task = "classification" if is_classifier(model) else "regression" if is_regressor(model) else "auto"
-    suited: dict[str, Any] = {"task": task, "keep_table": reads_tables(model)}
-    return Study(X, y, groups, **suited | settings).measure(model, leak, n_jobs)
+        if not (hasattr(model, "fit") and hasattr(model, "get_params")) or isinstance(model, type):
+            raise InputError(f"The first argument must be a scikit-learn estimator, and it is {model!r:.60}.")
+        if task == "auto":
+            options["task"] = (
+                "classification" if is_classifier(model) else "regression" if is_regressor(model) else task
+            )
+        options["keep_table"] = reads_tables(model) and images is None if keep_table is None else keep_table
+    return Study(**options).measure(model, leak, n_jobs)
 
 
 class Study:
-    """A data set, the leaks that it may have, and the folds that price them.
+    """A data set and its planned arms, to price several models on the same folds, or one that is trained elsewhere.
 
-    `y`, `groups`, `times` and `split` are arrays, matched by position, or names of columns of `X`. `groups` may hold
-    nested levels. `times="@row"` is the order of the rows. `split` may also be a pair (train, test).
-    `suspect` and `trusted` name columns. `preprocess` names steps to apply and price, or is "pipeline" for the model's
-    own. `feature_fn` builds the features from `X`, and its look-ahead is priced. `metric` is a name, a scorer or a
-    function, or a list of them. With `screen`, copies and columns that give the target away are looked for, closed in
-    the correct arm, and priced too. With `keep_table`, `X` reaches the model as it is, ids and all.
+    The parameters are those of `measure_inflation`, less `model`, `leak` and `n_jobs`, which `measure` takes.
+
+    Examples
+    --------
+    >>> data = lw.make_grouped_classification()
+    >>> study = lw.Study(data.X, data.y, data.groups)
+    >>> study.measure("nearest").inflation > study.measure("linear").inflation > 0
+    True
+    >>> lines = study.folds().query("side == 'test'")
+    >>> study.score(lines.assign(predicted=data.y[lines["row"]])).correct_score
+    1.0
     """
 
     def __init__(
@@ -69,38 +136,45 @@ class Study:
         times: Any = None,
         embargo: Any = None,
         split: Any = None,
-        suspect: Any = (),
-        trusted: Any = (),
-        preprocess: Any = (),
+        embeddings: Any = None,
+        images: Any = None,
         feature_fn: Callable[[Any], Any] | None = None,
+        known_after: Mapping[str, Any] | None = None,
         metric: Any = (),
-        design: Literal["paired", "holdout", "kfold"] = "paired",
-        n_splits: int = 5,
-        test_share: float = 0.2,
-        seeds: Sequence[int] | int = (0, 1, 2),
-        task: Task = "auto",
+        n_splits: int = DEFAULTS.folds,
+        seeds: Sequence[int] | int = tuple(DEFAULTS.seeds),
         positive: Any = None,
-        incomplete_rows: Literal["refuse", "drop"] = "refuse",
-        screen: bool = True,
-        keep_table: bool = False,
+        keep_table: bool | None = None,
+        **settings: Any,
     ) -> None:
-        try:
-            layout = Design(design=design, folds=n_splits, test_share=test_share, preprocess=preprocess)
-            roles = Roles(
-                target="",
-                task=task,
-                suspect=suspect,
-                trusted=trusted,
-                incomplete_rows=incomplete_rows,
-                embargo=None if embargo is None else str(embargo),
-                positive=None if positive is None else str(positive),
-            )
-        except ValidationError as error:
-            raise InputError(explain(error)) from None
-        samples = _samples(X, {"y": y, "groups": groups, "times": times, "split": split}, roles, keep_table, feature_fn)
+        pictures = {"sources": images} if isinstance(images, str | PathLike) else images
+        if not isinstance(pictures, dict):
+            pictures, images = None if images is None else {}, None if images is None else list(map(str, images))
+        elif X is None:
+            X = read_given(Data.of(images=pictures)).cells.reset_index(drop=True)
+        sides = split if isinstance(split, tuple) and len(split) == 2 else None
+        arguments = {"y": y, "groups": groups, "times": times, "split": None if sides else split}
+        arguments["images"] = None if pictures else images
+        given, roles = from_arguments(X, arguments, bool(keep_table and not feature_fn), drops_twins=True)
+        if sides:
+            roles["split"] = name = "split (given)" if "split" in given.cells else "split"
+            given = replace(given, cells=given.cells.assign(**{name: _parts(sides, len(given.cells))}))
+        if feature_fn:  # which makes the features, from X as it came
+            given, roles = replace(given, native=None if given.origin else X), roles | {"features": []}
+        if "image" in roles:
+            pictures = {"column": roles.pop("image")}
+        study = StudySettings.of(
+            **roles | {name: value for name, value in settings.items() if name != "features" or np.size(value)},
+            images=pictures,
+            embargo=None if embargo is None else str(embargo),
+            positive=None if positive is None else str(positive),
+            feature_function=feature_fn,
+            known_after={name: str(delay) for name, delay in (known_after or {}).items()},
+            folds=n_splits,
+            seeds=range(seeds) if isinstance(seeds, int) else [int(seed) for seed in seeds],
+        )
         metrics = list(metric) if isinstance(metric, list | tuple) else [metric]
-        seeds = range(seeds) if isinstance(seeds, int) else [int(seed) for seed in seeds]
-        self.experiment = Experiment(samples, layout, seeds, metrics, screen)
+        self.experiment = Experiment(with_embeddings(given, embeddings), study, metrics)
         if not self.experiment.plans[0].leaks:
             raise InputError(
                 "There is nothing to price: no groups, times, split, suspect or preprocessing was given, and no copies "
@@ -108,88 +182,30 @@ class Study:
             )
 
     def measure(self, model: Any, leak: str | None = None, n_jobs: int = -1) -> InflationResult:
-        """Train the model in every arm."""
-        self._choose(leak)
-        try:
-            model = Model(model=model) if isinstance(model, str) else model
-        except ValidationError as error:
-            raise InputError(explain(error)) from None
-        name = model.label if isinstance(model, Model) else type(model).__name__
-        return self._result(self.experiment.run({name: model}, n_jobs), leak)
+        """Train the model in every arm, and return the `InflationResult`."""
+        self.experiment.leak(leak)  # a wrong name is refused before the training
+        return self._result(self.experiment.run(model, n_jobs), leak)
 
     def folds(self) -> pd.DataFrame:
-        """Every arm's folds, for training elsewhere. `row` is a position in `X`."""
-        return self.experiment.folds()
+        """A line for each `seed`, `arm`, `fold` and `row` of `X`, with its `side` and the columns to `withhold`."""
+        return fold_lines(self.experiment.table, self.experiment.plans)
 
     def score(self, predictions: pd.DataFrame, leak: str | None = None) -> InflationResult:
-        """The result for the test lines of `folds`, with a column `predicted` and perhaps a `p(CLASS)` per class."""
+        """The result for the lines of `folds`, whose test lines have `predicted` and perhaps each `p(CLASS)`."""
         return self._result(self.experiment.score(predictions), leak)
 
-    def _result(self, record: Record, leak: str | None) -> InflationResult:
-        return InflationResult(record, self._choose(leak), next(iter(record["models"])), record["metrics"][0]["name"])
-
-    def _choose(self, wanted: str | None) -> str:
-        leaks, named = self.experiment.plans[0].leaks, self.experiment.samples.suspects
-        ordered = sorted(leaks, key=lambda leak: PRECEDENCE.index("suspect" if leak.name in named else leak.kind))
-        matching = [leak for leak in ordered if wanted in (None, leak.name, leak.kind)]
-        if not matching:
-            raise InputError(f"The study has no leak {wanted!r}. It has {listing((leak.name for leak in leaks), 20)}.")
-        return next((leak for leak in matching if leak.arm != leak.against), matching[0]).name
+    def _result(self, study: StudyResult, leak: str | None) -> InflationResult:
+        model, metric = next(iter(study.models)), study.metrics[0].name
+        priced = [each for each in study.leaks if each.name in study.models[model].inflation]
+        if not priced:
+            raise InputError(f"No leak of this study can be priced for {model}, which reads only the images.")
+        return InflationResult(study, self.experiment.leak(leak, priced).name, model, metric)
 
 
-def _samples(X: Any, given: dict[str, Any], roles: Roles, keep_table: bool, feature_fn: Any) -> Samples:
-    """The arguments as one table with named roles, which then takes the same road as a file."""
-    by_row = isinstance(given["times"], str) and given["times"] == ROW_ORDER
-    sides = given["split"] if isinstance(given["split"], tuple) and len(given["split"]) == 2 else None
-    if feature_fn and isinstance(given["y"], str) and given["y"] not in as_frame(X):  # the function makes the label
-        given = given | {"y": pd.Series(np.nan, range(len(as_frame(X))), name=given["y"])}
-    table, frames = take_columns(
-        X, **given | {"times": None if by_row else given["times"], "split": None if sides else given["split"]}
-    )
-    if table is None or "y" not in frames:
-        raise InputError("Both X and y are needed.")
-    single_column(frames["y"], "y")
-    rows = common_length({"X": table, **frames})
-    if sides:
-        frames["split"] = _parts(sides, rows)
-    features = pd.DataFrame(index=range(rows)) if is_sparse(table) else table.rename(columns=str).reset_index(drop=True)
-    names: dict[str, list[str]] = {}
-    columns = {}
-    for role, frame in frames.items():
-        for name, column in frame.items():
-            if str(name) in features and features[str(name)].equals(column.reset_index(drop=True)):
-                features, keep_table = (features, True) if keep_table else (features.drop(columns=str(name)), False)
-            name = str(name) if str(name) not in features and str(name) not in columns else f"{name} ({role})"
-            columns[name] = column.reset_index(drop=True)
-            names.setdefault(role, []).append(name)
-    if not features.columns.is_unique:
-        raise InputError(f"X names {listing(features.columns[features.columns.duplicated()])} more than once.")
-    is_named = not is_sparse(table) and any(isinstance(name, str) for name in table.columns)
-    changes = {
-        "target": names["y"][0],
-        "group": names.get("groups", []),
-        "time": names.get("times", []) + [ROW_ORDER] * by_row,
-        "split": names.get("split", [None])[0],
-        "features": [] if (is_named and not keep_table) or feature_fn else list(features.columns),
-        "categorical": names["y"] if columns[names["y"][0]].dtype.kind not in "iufb" else [],
-    }
-    cells, roles = pd.concat([features, pd.DataFrame(columns)], axis=1), Roles(**roles.model_dump() | changes)
-    if feature_fn:
-        from leakworth.lookahead.known import known_features
-
-        cells, _, note = known_features(X, cells, roles, feature_fn)
-        return replace(prepare_samples(cells, roles), lookahead=note)
-    samples = prepare_samples(cells, roles, needs_features=not is_sparse(table))
-    if is_sparse(table):
-        return replace(samples, native=table.tocsr()[samples.table.index.to_numpy()])
-    return replace(samples, native=table.iloc[samples.table.index]) if keep_table else samples
-
-
-def _parts(sides: tuple[Any, Any], rows: int) -> pd.DataFrame:
-    parts = np.full(rows, "unused", object)
-    for name, side in zip(("train", "test"), sides, strict=True):
-        positions = as_positions(side, name, rows)
-        if ((positions < 0) | (positions >= rows)).any() or (parts[positions] != "unused").any():
+def _parts(sides: tuple[Any, Any], rows: int) -> np.ndarray:
+    parts = np.full(rows, UNUSED, object)
+    for name, positions in as_fold(*sides, rows)._asdict().items():
+        if ((positions < 0) | (positions >= rows)).any() or (parts[positions] != UNUSED).any():
             raise InputError("The split has an index out of range, or a row on both sides. `audit_split` shows which.")
         parts[positions] = name
-    return pd.DataFrame({"split": parts})
+    return parts

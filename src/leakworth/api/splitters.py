@@ -8,32 +8,111 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.model_selection import check_cv
 
-from leakworth.checks.audit import as_fold, audit_fold
-from leakworth.checks.findings import LeakageError, LeakageWarning, Report, Severity
-from leakworth.data.dataset import as_dataset, take_columns
-from leakworth.data.folds import Fold
-from leakworth.data.ids import entity_codes, linked
+from leakworth.api.reports import LeakageError, LeakageWarning, Report
+from leakworth.checks.audit import audit_fold
+from leakworth.checks.findings import Severity
+from leakworth.data.arguments import table_of
+from leakworth.data.folds import Fold, as_fold
+from leakworth.data.table import Table
 from leakworth.errors import InputError
+from leakworth.plan.dealers import Paired
 from leakworth.plan.dealing import deal_groups, folds_of
+from leakworth.plan.repair import require_known
+from leakworth.plan.units import deal_units
+from leakworth.relations.ids import shared_ids
+from leakworth.relations.search import declared_relations
+from leakworth.settings.design import Design
 
 
 def grouped_kfold(n_samples: int, groups: Any, n_splits: int = 5, *, y: Any = None, seed: int = 0) -> Iterator[Fold]:
-    """Folds in which no group, at any level or in any spelling, is on both sides. `y` stratifies them."""
-    data = as_dataset(np.empty((n_samples, 0)), y, groups)
-    if not data.groups or n_splits < 2:
+    """Folds in which no group, at any level or in any spelling, is on both sides. Every row is tested once.
+
+    Parameters
+    ----------
+    n_samples, n_splits : the numbers of rows and of folds.
+    groups : each row's id, or a frame or mapping of several levels.
+    y : the target, if its classes or quantiles are to be spread evenly.
+    seed : each deals differently.
+
+    Returns
+    -------
+    An iterator of `(train, test)` row positions.
+
+    Examples
+    --------
+    >>> sorted(test.tolist() for _, test in lw.grouped_kfold(4, ["ann", "bo", "Ann", "bo"], n_splits=2))
+    [[0, 2], [1, 3]]
+    """
+    table = table_of(np.empty((n_samples, 0)), y=y, groups=groups)
+    if not table.groups or n_splits < 2:
         raise InputError("grouped_kfold needs groups, and at least 2 splits.")
-    for name, ids in data.groups.items():
-        if ids.hasnans:
-            raise InputError(f"{ids.isna().sum():,} rows have no {name}. Fill them in, or leave those rows out.")
-    return iter(folds_of(deal_groups(data.strata, data.units, n_splits, np.random.default_rng(seed)), n_splits))
+    require_known(table)
+    return iter(folds_of(deal_groups(table.strata, table.units, n_splits, np.random.default_rng(seed)), n_splits))
+
+
+def _table(X: Any, y: Any, **arguments: Any) -> Table:
+    """A splitter may be given a target of several columns, which it can do without."""
+    return table_of(X, y=y if np.ndim(y) == 1 or np.shape(y)[1:] == (1,) else None, **arguments)
+
+
+class RelatedKFold(BaseEstimator):
+    """Folds in which no training row is related to a test row. Every row is tested once.
+
+    Related rows are dealt together. Where they form a chain too large for a fold, it is cut where few pairs cross,
+    and the training rows at the cut are left out.
+
+    Parameters
+    ----------
+    relation : as `find_related` takes it, or a list of them.
+    n_splits : the number of folds.
+    seed : each deals differently.
+
+    Examples
+    --------
+    >>> people = pd.DataFrame({"name": ["Ann Lee", "Bo Roy", "Cy Lee", "Di Roy"]})
+    >>> folds = lw.RelatedKFold(lambda table: table["name"].str.split().str[-1], n_splits=2).split(people)
+    >>> sorted(test.tolist() for _, test in folds)
+    [[0, 2], [1, 3]]
+    """
+
+    __metadata_request__split = {"groups": True}
+
+    def __init__(self, relation: Any, n_splits: int = 5, *, seed: int = 0) -> None:
+        self.relation, self.n_splits, self.seed = relation, n_splits, seed
+
+    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Fold]:
+        """The `(train, test)` positions of each fold. `y` is spread evenly, and `groups` are kept whole too."""
+        table, design = _table(X, y, groups=groups), Design.of(related=self.relation, folds=self.n_splits)
+        require_known(table)
+        relations = [*shared_ids(table), *declared_relations(table, design.related)]
+        units = deal_units(relations, len(table), design.fold_share)
+        return iter(Paired(table, relations, units, design, self.seed).correct)
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        """The number of folds."""
+        return self.n_splits
 
 
 class AuditingSplitter(BaseEstimator):
-    """Yields another splitter's folds, and audits all of them before it yields the first.
+    """Yields another splitter's folds unchanged, and audits all of them before it yields the first.
 
-    `on_fail` is "raise" (a `LeakageError`), "warn" or "collect". Either way `reports` holds one report per
-    fold of the latest `split`. The other arguments are those of `audit_split`. Give `times` and `entities` as
-    column names, or route them as metadata, where `X` will be a subset, as in nested cross-validation.
+    Parameters
+    ----------
+    cv : anything that scikit-learn takes as `cv`.
+    on_fail : "raise" a `LeakageError`, "warn" with a `LeakageWarning`, or only "collect".
+    groups, times, embargo, entities, embeddings, related, fail_on : as in `audit_split`. Where `X` will be a subset,
+        as in nested cross-validation, give column names, or route the arrays as metadata.
+
+    Attributes
+    ----------
+    reports : a `Report` for each fold of the latest `split`.
+
+    Examples
+    --------
+    >>> from sklearn.model_selection import GroupKFold
+    >>> data, cv = lw.make_grouped_classification(), lw.AuditingSplitter(GroupKFold(3))
+    >>> len(list(cv.split(data.X, data.y, data.groups))), cv.reports[0].passed
+    (3, True)
     """
 
     __metadata_request__split = {"groups": True, "times": True, "entities": True, "embeddings": True}
@@ -48,33 +127,32 @@ class AuditingSplitter(BaseEstimator):
         embargo: Any = None,
         entities: Any = None,
         embeddings: Any = None,
+        related: Any = (),
         fail_on: Severity | str = Severity.WARNING,
     ) -> None:
         if on_fail not in ("raise", "warn", "collect"):
             raise InputError(f"on_fail is {on_fail!r}. Use 'raise', 'warn' or 'collect'.")
         self.cv = list(cv) if isinstance(cv, Iterator) else cv  # a generator could be neither reused nor pickled
-        self.on_fail = on_fail
-        self.groups = groups
-        self.times = times
-        self.embargo = embargo
-        self.entities = entities
-        self.embeddings = embeddings
-        self.fail_on = fail_on
+        self.on_fail, self.fail_on = on_fail, fail_on
+        self.groups, self.times, self.embargo, self.entities = groups, times, embargo, entities
+        self.embeddings, self.related = embeddings, related
         self.reports: list[Report] = []
 
     def split(
         self, X: Any, y: Any = None, groups: Any = None, times: Any = None, entities: Any = None, embeddings: Any = None
     ) -> Iterator[Fold]:
+        """The `(train, test)` positions of each fold. An argument given here replaces the splitter's own."""
         given = {"groups": groups, "times": times, "entities": entities, "embeddings": embeddings}
-        roles = {name: getattr(self, name) if value is None else value for name, value in given.items()}
-        target = y if np.ndim(y) == 1 or np.shape(y)[1:] == (1,) else None
-        data = as_dataset(X, target, embargo=self.embargo, **roles)
-        inner = check_cv(self.cv, y, classifier=data.target is not None and data.target.classes is not None)
+        arguments = {name: getattr(self, name) if value is None else value for name, value in given.items()}
+        table = _table(X, y, embargo=self.embargo, **arguments)
+        declared = declared_relations(table, Design.of(related=self.related).related)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "The groups parameter is ignored")  # the audit uses them
-            splits = inner.split(X, y, self._inner_groups(X, groups))
-            folds = [as_fold(train, test, len(data)) for train, test in splits]
-        self.reports = [audit_fold(data, fold, Severity.parse(self.fail_on)) for fold in folds]
+            splits = check_cv(self.cv, y, classifier=table.is_classification).split(X, y, self._flat_groups(X, groups))
+            folds = [as_fold(train, test, len(table)) for train, test in splits]
+        self.reports = [
+            Report.extending(audit_fold(table, fold, declared, Severity.of(self.fail_on))) for fold in folds
+        ]
         failed = [report for report in self.reports if not report.passed]
         if failed and self.on_fail == "raise":
             raise LeakageError(failed[0])
@@ -83,11 +161,12 @@ class AuditingSplitter(BaseEstimator):
         return iter(folds)
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None, **_: Any) -> int:
-        return check_cv(self.cv).get_n_splits(X, y, self._inner_groups(X, groups))
+        """The number of the other splitter's folds."""
+        return check_cv(self.cv).get_n_splits(X, y, self._flat_groups(X, groups))
 
-    def _inner_groups(self, X: Any, groups: Any) -> Any:
-        """The groups as the one flat array that scikit-learn's splitters take."""
+    def _flat_groups(self, X: Any, groups: Any) -> Any:
+        """The groups as the one array that scikit-learn's splitters take."""
         if groups is not None and np.ndim(groups) == 1:
             return groups
-        levels = take_columns(X, groups=self.groups if groups is None else groups)[1].get("groups")
-        return None if levels is None else linked([entity_codes(ids) for _, ids in levels.items()], len(levels))
+        levels = self.groups if groups is None else groups
+        return None if levels is None or (X is None and isinstance(levels, str)) else table_of(X, groups=levels).units

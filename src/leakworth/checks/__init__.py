@@ -1,1 +1,1 @@
-"""Model-free checks. Each takes a `Dataset` and a `Fold`, and returns findings or raises `CheckSkippedError`."""
+"""Model-free checks. Each takes a `Table` and a `Fold`, and returns findings or raises `CheckSkippedError`."""

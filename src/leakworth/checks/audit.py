@@ -1,145 +1,80 @@
-"""Audit a split: run every check that the input allows, and say which could not run."""
+"""Audit a split: run every check that the table allows, and say which could not run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
-import numpy as np
-
-from leakworth.checks import duplicates, groups, hints, near, preprocessing, split, target, time, windows
-from leakworth.checks.findings import Finding, Report, Severity
-from leakworth.data.dataset import CheckSkippedError, Dataset, as_dataset
+from leakworth.checks import duplicates, groups, hints, near, preprocessing, related, split, target, time
+from leakworth.checks.findings import Audit, Finding, Scope, Severity
 from leakworth.data.folds import Fold
-from leakworth.data.target import Task
+from leakworth.data.parts import TRAIN_VS_TEST
+from leakworth.data.table import Table
+from leakworth.errors import CheckSkippedError
+from leakworth.relations.relation import Relation
+from leakworth.relations.search import SEARCHES
 
-Check = Callable[[Dataset, Fold], list[Finding]]
-CHECKS: dict[str, Check] = {
-    "split": split.check,
-    "group_overlap": groups.check,
+Check = Callable[[Table, Fold], list[Finding]]
+
+
+def _of_search(name: str) -> Check:
+    return lambda table, fold: related.check_relation(table, fold, table.once(SEARCHES[name]), name)
+
+
+# Every search is a check. Some have more to say than that related rows cross the split.
+CHECKS: dict[str, Check] = {"split": split.check, "group_overlap": groups.check}
+CHECKS |= {name: _of_search(name) for name in SEARCHES}
+CHECKS |= {
     "duplicate_rows": duplicates.check,
     "near_duplicates": near.check,
-    "overlapping_windows": windows.check,
-    "embeddings": near.check_embeddings,
+    "overlapping_windows": near.check_windows,
     "target_leakage": target.check,
     "preprocessing_leakage": preprocessing.check,
     "temporal_order": time.check,
 }
 
 
-def audit_split(
-    X: Any,
-    y: Any,
-    train: Any,
-    test: Any,
-    groups: Any = None,
-    times: Any = None,
-    *,
-    embargo: Any = None,
-    entities: Any = None,
-    embeddings: Any = None,
-    task: Task = "auto",
-    fail_on: Severity | str = Severity.WARNING,
-) -> Report:
-    """Report every leak that the table can show for this split, without training a model.
-
-    `X` is a NumPy, pandas, Polars or SciPy sparse table. `train` and `test` are row positions or masks.
-    `y`, `groups`, `times` and `entities` are arrays, matched by position, or names of columns of `X`.
-    `groups` may hold several levels. With `entities`, time must be in order within each entity only.
-    """
-    data = as_dataset(X, y, groups, times, entities=entities, embargo=embargo, embeddings=embeddings, task=task)
-    return audit_fold(data, as_fold(train, test, len(data)), Severity.parse(fail_on))
+def audit_fold(
+    table: Table, fold: Fold, declared: Sequence[Relation] = (), fail_on: Severity = Severity.WARNING
+) -> Audit:
+    return audit_folds(table, {TRAIN_VS_TEST: fold}, declared, fail_on)
 
 
-def as_fold(train: Any, test: Any, rows: int) -> Fold:
-    return Fold(split.as_positions(train, "train", rows), split.as_positions(test, "test", rows))
+def audit_folds(
+    table: Table, folds: Mapping[str, Fold], declared: Sequence[Relation] = (), fail_on: Severity = Severity.WARNING
+) -> Audit:
+    """One audit of several named splits of a table. What they all share is listed once."""
+    checks = CHECKS.copy()
+    if declared:
+        checks["related"] = partial(related.check_declared, relations=declared)
+    results = {name: _run(checks, table, fold) for name, fold in folds.items()}
+    found, reasons = zip(*results.values(), strict=True)
+    shared = [finding for finding in found[0] if all(finding in others for others in found[1:])]
+    own, skipped = [], {}
+    for name, (findings, passed_over) in results.items():
+        own += [replace(finding, summary=f"{name}: {finding.summary}") for finding in findings if finding not in shared]
+        for check, reason in passed_over.items():
+            skipped[check] = reason if all(check in others for others in reasons) else f"{name}: {reason}"
+    notes = {name: note for name, note in table.notes.items() if name not in skipped}
+    if table.has_matrix and table.matrix.sparse is not None:
+        notes["sparse"] = f"checks other than duplicate_rows read the {len(table.matrix.names):,} fullest columns"
+    scope = Scope(
+        rows=len(table),
+        splits={name: {"train": len(fold.train), "test": len(fold.test)} for name, fold in folds.items()},
+        checks_run=[name for name in checks if name not in skipped],
+        skipped_checks=skipped,
+        notes=notes,
+    )
+    return Audit(findings=shared + own, metadata=scope, fail_on=fail_on)
 
 
-def audit_fold(data: Dataset, fold: Fold, fail_on: Severity = Severity.WARNING) -> Report:
-    findings, skipped = split.unusable_sides(fold, len(data)), {}
-    if findings:
-        skipped = {name: "the split is not usable" for name in CHECKS if name != "split"}
-    else:
-        for name, check in CHECKS.items():
-            try:
-                findings += check(data, fold)
-            except CheckSkippedError as reason:
-                skipped[name] = str(reason)
-        if not data.groups:
-            findings += hints.possible_groups(data, fold)
-    notes = {name: note for name, note in data.notes.items() if name not in skipped}
-    if data.features is not None and data.features.sparse is not None:
-        notes["sparse"] = f"checks other than duplicate_rows read the {len(data.features.names):,} fullest columns"
-    metadata = {
-        "rows": len(data),
-        "splits": {"train vs test": {"train": len(fold.train), "test": len(fold.test)}},
-        "checks_run": [name for name in CHECKS if name not in skipped],
-        "skipped_checks": skipped,
-        "notes": notes,
-    }
-    return Report(findings, metadata, fail_on)
-
-
-def audit_folds(data: Dataset, folds: dict[str, Fold], fail_on: Severity = Severity.WARNING) -> Report:
-    """One report on several named splits of a table. A finding that they all share is listed once."""
-    reports = {name: audit_fold(data, fold, fail_on) for name, fold in folds.items()}
-    first, *others = reports.values()
-    shared = [finding for finding in first.findings if all(finding in other.findings for other in others)]
-    own = [
-        replace(finding, summary=f"{name}: {finding.summary}")
-        for name, report in reports.items()
-        for finding in report.findings
-        if finding not in shared
-    ]
-    skipped = {
-        check: reason
-        if all(check in report.metadata["skipped_checks"] for report in reports.values())
-        else f"{name}: {reason}"
-        for name, report in reports.items()
-        for check, reason in report.metadata["skipped_checks"].items()
-    }
-    metadata = {
-        "rows": len(data),
-        "splits": {name: {"train": len(fold.train), "test": len(fold.test)} for name, fold in folds.items()},
-        "checks_run": [name for name in CHECKS if name not in skipped],
-        "skipped_checks": skipped,
-        "notes": {name: note for report in reports.values() for name, note in report.metadata["notes"].items()},
-    }
-    return Report(shared + own, metadata, fail_on)
-
-
-def _run(data: Dataset, train: Any, test: Any, check: Check) -> list[Finding]:
-    fold = as_fold(train, test, len(data))
-    return split.unusable_sides(fold, len(data)) or check(data, fold)
-
-
-def check_group_overlap(groups: Any, train: Any, test: Any) -> list[Finding]:
-    """Entities on both sides. Like each `check_` function, it raises `CheckSkippedError` if it cannot run."""
-    return _run(as_dataset(groups=groups), train, test, CHECKS["group_overlap"])
-
-
-def check_duplicate_rows(X: Any, train: Any, test: Any, y: Any = None) -> list[Finding]:
-    """Exact copies across the split."""
-    return _run(as_dataset(X, y), train, test, duplicates.check)
-
-
-def check_near_duplicates(X: Any, train: Any, test: Any) -> list[Finding]:
-    """Rounded, jittered or resampled copies across the split."""
-    return _run(as_dataset(X), train, test, near.check)
-
-
-def check_target_leakage(X: Any, y: Any, groups: Any = None) -> list[Finding]:
-    """Features that give the target away."""
-    return target.check(as_dataset(X, y, groups))
-
-
-def check_preprocessing_leakage(X: Any, train: Any, test: Any = None, y: Any = None) -> list[Finding]:
-    """Scaling, imputation, encoding or oversampling that saw the test rows, which by default are all the others."""
-    data = as_dataset(X, y)
-    if test is None:
-        test = np.setdiff1d(np.arange(len(data)), split.as_positions(train, "train", len(data)))
-    return _run(data, train, test, preprocessing.check)
-
-
-def check_temporal_order(times: Any, train: Any, test: Any, embargo: Any = None, entities: Any = None) -> list[Finding]:
-    """Training rows that are later than test rows, tied with them, or inside the embargo."""
-    return _run(as_dataset(times=times, embargo=embargo, entities=entities), train, test, time.check)
+def _run(checks: Mapping[str, Check], table: Table, fold: Fold) -> tuple[list[Finding], dict[str, str]]:
+    """The findings, and why each other check was skipped."""
+    if findings := split.unusable_sides(fold, len(table)):
+        return findings, {name: "the split is not usable" for name in checks if name != "split"}
+    skipped = {}
+    for name, check in checks.items():
+        try:
+            findings += check(table, fold)
+        except CheckSkippedError as reason:
+            skipped[name] = str(reason)
+    return findings + ([] if table.groups else hints.possible_groups(table, fold)), skipped

@@ -1,97 +1,60 @@
 """Rows whose features are exactly equal."""
 
 import numpy as np
-import pandas as pd
 
 from leakworth.checks.findings import Finding, Severity
-from leakworth.data.dataset import Dataset
+from leakworth.checks.related import share_of_test
 from leakworth.data.folds import Fold
 from leakworth.data.ids import partners
+from leakworth.data.table import Table
 from leakworth.errors import listing
-from leakworth.relations.rarity import unexplained
+from leakworth.relations.copies import equal_across, exact_copies
 
 CHECK = "duplicate_rows"
 
 
-def patterns(data: Dataset) -> np.ndarray:
-    """A code per row, the same for equal rows."""
-    return pd.factorize(data.require_features().hashes)[0]
+def check(table: Table, fold: Fold) -> list[Finding]:
+    copies, originals, is_leak = equal_across(table, fold)
+    if ids := [name for name, column in table.columns.items() if column.names_rows]:
+        table.notes[CHECK] = f"set {listing(ids)} aside as row ids"
+    relation = table.once(exact_copies)
+    codes = table.matrix.patterns if relation.is_empty else relation.codes
+    findings = [_across(table, fold, copies, originals, is_leak)] if len(copies) else []
+    findings += _within(table, fold, codes) if codes.max() + 1 < len(codes) else []
+    return findings + (_conflicts(table, codes) if table.target and (is_leak or not relation.is_empty) else [])
 
 
-def has_copies(data: Dataset) -> bool:
-    """Whether the whole table repeats rows more often than chance explains."""
-    codes = data.once(patterns)
-    repeated = np.flatnonzero(np.bincount(codes)[codes] > 1)
-    return len(repeated) > 0 and unexplained(data, repeated, np.arange(len(data)), len(data) // 2)
-
-
-def copied_rows(data: Dataset, fold: Fold) -> tuple[np.ndarray, np.ndarray]:
-    """The test rows that equal a training row, and that training row."""
-    partner = partners(data.once(patterns), fold.train)[fold.test]
-    return fold.test[partner >= 0], partner[partner >= 0]
-
-
-def check(data: Dataset, fold: Fold) -> list[Finding]:
-    if ids := data.require_features().row_ids:
-        data.notes[CHECK] = f"set {listing(ids)} aside as row ids"
-    copies, originals = copied_rows(data, fold)
-    is_leak = len(copies) > 0 and unexplained(data, copies, fold.test, len(fold.train))
-    findings = [_across(data, fold, copies, originals, is_leak)] if len(copies) else []
-    findings += _within(data, fold)
-    if is_leak or data.once(has_copies):
-        findings += data.once(_conflicts)
-    return findings
-
-
-def _across(data: Dataset, fold: Fold, copies: np.ndarray, originals: np.ndarray, is_leak: bool) -> Finding:
-    share = f"{len(copies):,} of {len(fold.test):,} test rows ({len(copies) / len(fold.test):.1%})"
+def _across(table: Table, fold: Fold, copies: np.ndarray, originals: np.ndarray, is_leak: bool) -> Finding:
     if is_leak:
-        summary = f"{share} are exact copies of training rows."
+        summary = f"{share_of_test(copies, fold)} are exact copies of training rows."
         advice = "Drop the copies, or keep each set of them on one side with `leakworth split`."
     else:
-        summary = f"{share} equal a training row, which chance can explain in columns like these."
+        summary = f"{share_of_test(copies, fold)} equal a training row, which chance can explain in columns like these."
         advice = "Nothing, unless you know that these rows are one record."
-    example = f"test row {data.row_numbers[copies[0]]} equals training row {data.row_numbers[originals[0]]}"
-    counts: dict[str, float] = {"rows": len(copies), "test_rows": len(fold.test)}
-    severity = Severity.CRITICAL if is_leak else Severity.INFO
-    return Finding(CHECK, severity, summary, advice, data.numbered(copies), [], counts, example)
+    example = f"test row {table.row_numbers[copies[0]]} equals training row {table.row_numbers[originals[0]]}"
+    finding = Finding(CHECK, Severity.CRITICAL if is_leak else Severity.INFO, summary, advice)
+    return finding.at(table, copies, example, test_rows=len(fold.test))
 
 
-def _within(data: Dataset, fold: Fold) -> list[Finding]:
-    codes, findings = data.once(patterns), []
-    if codes.max() + 1 == len(codes):
-        return []
+def _within(table: Table, fold: Fold, codes: np.ndarray) -> list[Finding]:
+    findings = []
     for name, side in zip(("training", "test"), fold, strict=True):
         first = partners(codes, side)[side]
         repeats, originals = side[first != side], first[first != side]
         if len(repeats):
             summary = f"{len(repeats):,} {name} rows repeat another {name} row."
             advice = "That is no leak, but each repeat adds weight to its row."
-            example = f"row {data.row_numbers[repeats[0]]} equals row {data.row_numbers[originals[0]]}"
-            counts: dict[str, float] = {"rows": len(repeats)}
-            findings.append(
-                Finding(
-                    "repeats_within_side", Severity.INFO, summary, advice, data.numbered(repeats), [], counts, example
-                )
-            )
+            example = f"row {table.row_numbers[repeats[0]]} equals row {table.row_numbers[originals[0]]}"
+            findings.append(Finding("repeats_within_side", Severity.INFO, summary, advice).at(table, repeats, example))
     return findings
 
 
-def _conflicts(data: Dataset) -> list[Finding]:
-    if data.target is None:
-        return []
-    values, known = data.target.values, np.flatnonzero(~np.isnan(data.target.values))
-    first = partners(data.once(patterns), known)
-    rows = known[values[known] != values[first[known]]]
-    if not len(rows):
+def _conflicts(table: Table, codes: np.ndarray) -> list[Finding]:
+    target = table.outcome
+    first = partners(codes, known := np.flatnonzero(~np.isnan(target.values)))
+    if not len(rows := known[target.values[known] != target.values[first[known]]]):
         return []
     summary = f"{len(rows):,} rows have a copy with a different label."
-    example = " and ".join(
-        f"row {data.row_numbers[row]} is {data.target.show(row)}" for row in (first[rows[0]], rows[0])
-    )
+    example = " and ".join(f"row {table.row_numbers[row]} is {target.show(row)}" for row in (first[rows[0]], rows[0]))
     advice = "Find out which label is right; no model can predict both."
-    return [
-        Finding(
-            "conflicting_labels", Severity.INFO, summary, advice, data.numbered(rows), [], {"rows": len(rows)}, example
-        )
-    ]
+    return [Finding("conflicting_labels", Severity.INFO, summary, advice).at(table, rows, example)]

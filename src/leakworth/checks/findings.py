@@ -1,16 +1,27 @@
-"""What an audit returns."""
+"""What an audit finds."""
 
-import json
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any
+from typing import Annotated, NotRequired
 
+import numpy as np
+from pydantic import AfterValidator, BeforeValidator, PlainSerializer, computed_field
+from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
+
+from leakworth.data.records import Record
+from leakworth.data.table import Table
 from leakworth.errors import InputError
 
 MOST_ROWS = 10_000  # listed in one finding; its counts are always complete
 
 
 class Severity(IntEnum):
+    """How bad a finding is. INFO is no leak, WARNING is likely one, and CRITICAL is certain. Its name serves for it.
+
+    >>> lw.Severity.of("critical") > lw.Severity.WARNING
+    True
+    """
+
     INFO = 1
     WARNING = 2
     CRITICAL = 3
@@ -22,98 +33,86 @@ class Severity(IntEnum):
         return format(self.name, spec)
 
     @classmethod
-    def parse(cls, given: "Severity | str") -> "Severity":
-        if str(given).upper() not in cls.__members__:
-            raise InputError(f"{given!r} is not a severity. Use info, warning or critical.")
-        return cls[str(given).upper()]
+    def of(cls, value: object) -> "Severity":
+        """The severity of that name, in any letter case."""
+        if str(value).upper() not in cls.__members__:
+            raise InputError(f"{value!r} is not a severity. Use info, warning or critical.")
+        return cls[str(value).upper()]
+
+
+Named = Annotated[Severity, BeforeValidator(Severity.of), PlainSerializer(str, return_type=str)]
 
 
 @dataclass(frozen=True)
 class Finding:
-    """One thing that a check saw, with its evidence and what to do about it."""
+    """One thing that a check saw, with its evidence and what to do about it.
+
+    Attributes
+    ----------
+    check : the check's name, which stays the same between releases, as the sentences may not.
+    severity : a `Severity`.
+    summary, advice, example : what was seen, what to do, and one case.
+    rows : up to 10,000 of the rows concerned: positions in Python, and spreadsheet rows in a file.
+    columns : the columns concerned.
+    counts : the figures behind the summary, by name.
+
+    Examples
+    --------
+    >>> (finding,) = lw.check_group_overlap(["ann", "bo", "ann"], train=[0, 1], test=[2])
+    >>> finding.check, finding.severity.name, finding.rows
+    ('group_overlap', 'CRITICAL', [2])
+    """
 
     check: str
-    severity: Severity
+    severity: Named
     summary: str
     advice: str
     rows: list[int] = field(default_factory=list, repr=False)
     columns: list[str] = field(default_factory=list)
-    counts: dict[str, float] = field(default_factory=dict)
+    counts: dict[str, int | float] = field(default_factory=dict)
     example: str = ""
 
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"severity": self.severity.name}
+    def at(self, table: Table, rows: np.ndarray, example: str = "", **counts: float) -> "Finding":
+        """The finding with these positions as its evidence."""
+        numbers = table.row_numbers[rows[:MOST_ROWS]].tolist()
+        evidence = numbers, self.columns, {"rows": len(rows), **counts}, example
+        return Finding(self.check, self.severity, self.summary, self.advice, *evidence)
 
-    @classmethod
-    def from_dict(cls, record: dict[str, Any]) -> "Finding":
-        return replace(cls(**record), severity=Severity[record["severity"]])
+
+class Scope(TypedDict):
+    """What was audited."""
+
+    origin: NotRequired[str]
+    rows: NotRequired[int]
+    splits: NotRequired[dict[str, dict[str, int]]]  # each split's training and test rows
+    checks_run: list[str]
+    skipped_checks: dict[str, str]  # each with its reason
+    notes: NotRequired[dict[str, str]]  # what a check sampled or left out
 
 
-@dataclass(frozen=True, repr=False)
-class Report:
-    """The findings of an audit, worst first.
-
-    `metadata` holds `checks_run`, `skipped_checks` (each with its reason) and `notes` on what was sampled.
-    """
-
-    findings: list[Finding]
-    metadata: dict[str, Any]
-    fail_on: Severity = Severity.WARNING
-
-    def __post_init__(self) -> None:
-        self.findings.sort(key=lambda finding: -finding.severity)
+class Audit(Record):
+    format: int = 1
+    fail_on: Named = Severity.WARNING
+    findings: Annotated[list[Finding], AfterValidator(lambda found: sorted(found, key=lambda each: -each.severity))]
+    metadata: Scope
 
     @property
     def failures(self) -> list[Finding]:
+        """The findings that are as bad as `fail_on`."""
         return [finding for finding in self.findings if finding.severity >= self.fail_on]
 
+    @computed_field  # type: ignore[prop-decorator]
     @property
     def passed(self) -> bool:
         """Whether some check for leakage ran, and none found anything as bad as `fail_on`."""
         return bool(set(self.metadata["checks_run"]) - {"split"}) and not self.failures
 
-    def to_dict(self) -> dict[str, Any]:
-        findings = [finding.to_dict() for finding in self.findings]
-        verdict = {"format": 1, "passed": self.passed, "fail_on": self.fail_on.name}
-        return verdict | {"findings": findings, "metadata": self.metadata}
+    def told(self, origin: str) -> "Audit":
+        """With a sentence on where the split came from."""
+        return self.model_copy(update={"metadata": {"origin": origin, **self.metadata}})
 
-    @classmethod
-    def from_dict(cls, record: dict[str, Any]) -> "Report":
-        return cls(
-            [Finding.from_dict(item) for item in record["findings"]], record["metadata"], Severity[record["fail_on"]]
-        )
-
-    def to_json(self) -> str:
-        return json.dumps(self.to_dict(), indent=2, allow_nan=False)
-
-    def to_markdown(self) -> str:
-        from leakworth.render.audit import to_markdown
-
-        return to_markdown(self)
-
-    def to_html(self) -> str:
-        from leakworth.render.html import audit_page
-
-        return audit_page(self)
-
-    def _repr_html_(self) -> str:
-        from leakworth.render.html import framed
-
-        return framed(self.to_html())
-
-    def __repr__(self) -> str:
-        from leakworth.render.audit import to_text
-
-        return to_text(self)
-
-
-class LeakageError(Exception):
-    """An audit failed. `report` holds the evidence."""
-
-    def __init__(self, report: Report) -> None:
-        super().__init__(report)
-        self.report = report
-
-
-class LeakageWarning(UserWarning):
-    """An audit failed, and the caller asked to go on."""
+    def joined(self, check: str, findings: list[Finding]) -> "Audit":
+        """With the findings of one more check."""
+        scope = self.metadata.copy()
+        scope["checks_run"] = [*scope["checks_run"], check]
+        return Audit(findings=[*self.findings, *findings], metadata=scope, fail_on=self.fail_on)

@@ -1,20 +1,22 @@
 """Columns of which the target is an exact sum or product."""
 
+from typing import Literal
+
 import numpy as np
 
 MOST_TERMS = 25
 EXACT = 2e-3  # of the target's spread, which leaves room for rounded exports
 
 
-def exact_combination(columns: np.ndarray, target: np.ndarray) -> tuple[list[int], str] | None:
+def exact_combination(columns: np.ndarray, target: np.ndarray) -> tuple[list[int], Literal["sum", "product"]] | None:
     """The positions of the columns that give the target, and how they combine."""
     columns = np.where(np.isfinite(columns), columns, np.nan).astype(float)
     if terms := _linear_terms(columns, target):
-        return terms, "weighted sum"
+        return terms, "sum"
     rows = target > 0
     positive = np.flatnonzero(~(columns[rows] <= 0).any(0))
     if rows.mean() > 0.5 and (terms := _linear_terms(np.log(columns[rows][:, positive]), np.log(target[rows]))):
-        return positive[terms].tolist(), "product or ratio"
+        return positive[terms].tolist(), "product"
     return None
 
 

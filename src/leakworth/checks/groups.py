@@ -4,69 +4,57 @@ import numpy as np
 import pandas as pd
 
 from leakworth.checks.findings import Finding, Severity
+from leakworth.checks.related import share_of_test
 from leakworth.data.columns import FEWEST_IDS
-from leakworth.data.dataset import CheckSkippedError, Dataset
 from leakworth.data.folds import Fold
-from leakworth.data.ids import entity_codes, partners, shared_with_training
+from leakworth.data.table import Table
+from leakworth.errors import CheckSkippedError
+from leakworth.relations.ids import shared_ids
+from leakworth.relations.relation import Relation
 
 CHECK = "group_overlap"
 
 
-def check(data: Dataset, fold: Fold) -> list[Finding]:
-    if not data.groups:
+def check(table: Table, fold: Fold) -> list[Finding]:
+    if not table.levels:
         raise CheckSkippedError("no groups were given")
     findings = []
-    for name, (exact, loose) in data.once(_codes).items():
-        leaked = shared_with_training(exact, *fold)
-        respelt = np.setdiff1d(shared_with_training(loose, *fold), leaked) if loose is not exact else leaked[:0]
-        unnamed = np.concatenate([side[exact[side] < 0] for side in fold])
+    for loose, exact in zip(shared_ids(table), table.once(_as_spelt), strict=True):
+        name, leaked = loose.name, exact.crossing(fold)[0]
         if len(leaked):
-            claim = f"share their {name} with training rows"
+            summary = f"{share_of_test(leaked, fold)} share their {name} with training rows."
             advice = f"Split by {name}, with `grouped_kfold` or `leakworth split`."
-            findings.append(_overlap(data, fold, name, exact, leaked, Severity.CRITICAL, claim, advice))
-        if len(respelt):
+            findings.append(
+                _shown(Finding(CHECK, Severity.CRITICAL, summary, advice, [], [name]), table, fold, exact, leaked)
+            )
+        if loose.codes.max() < exact.codes.max() and len(respelt := np.setdiff1d(loose.crossing(fold)[0], leaked)):
             claim = f"may be a training entity: their {name} differs only in case, spaces or spelling"
             advice = "If they are one entity, spell the id in one way and split again."
-            findings.append(_overlap(data, fold, name, loose, respelt, Severity.WARNING, claim, advice))
-        if loose.max() + 1 == len(loose) > FEWEST_IDS:
+            finding = Finding(CHECK, Severity.WARNING, f"{share_of_test(respelt, fold)} {claim}.", advice, [], [name])
+            findings.append(_shown(finding, table, fold, loose, respelt))
+        if loose.codes.max() + 1 == len(table) > FEWEST_IDS:
             summary = f"No two rows share a {name}, so no split could overlap in it."
             advice = "If the entity's id is only a part of it, cut that out with a group pattern."
             findings.append(Finding(CHECK, Severity.INFO, summary, advice, columns=[name]))
-        if len(unnamed):
+        if len(unnamed := np.concatenate([side[exact.codes[side] < 0] for side in fold])):
             summary = f"{len(unnamed):,} rows have no {name}, so their overlap cannot be checked."
             advice = "Fill in the ids, or leave those rows out of both sides."
-            rows, example = data.numbered(unnamed), f"row {data.row_numbers[unnamed[0]]}"
             findings.append(
-                Finding(CHECK, Severity.WARNING, summary, advice, rows, [name], {"rows": len(unnamed)}, example)
+                Finding(CHECK, Severity.WARNING, summary, advice, columns=[name]).at(
+                    table, unnamed, f"row {table.row_numbers[unnamed[0]]}"
+                )
             )
     return findings
 
 
-def _codes(data: Dataset) -> dict[str, tuple[np.ndarray, np.ndarray]]:
-    """Each level's codes by exact id, and by id whatever its spelling."""
-    levels = {}
-    for name, ids in data.groups.items():
-        exact, loose = pd.factorize(ids)[0], entity_codes(ids)
-        levels[name] = exact, (exact if loose.max() == exact.max() else loose)
-    return levels
+def _as_spelt(table: Table) -> list[Relation]:
+    return [Relation(name, "groups", pd.factorize(table.frame[name])[0]) for name in table.levels]
 
 
-def _overlap(
-    data: Dataset,
-    fold: Fold,
-    name: str,
-    codes: np.ndarray,
-    rows: np.ndarray,
-    severity: Severity,
-    claim: str,
-    advice: str,
-) -> Finding:
-    ids, row = data.groups[name], rows[0]
-    partner = partners(codes, fold.train)[row]
+def _shown(finding: Finding, table: Table, fold: Fold, relation: Relation, rows: np.ndarray) -> Finding:
+    ids, row, partner = table.frame[relation.name], rows[0], relation.partners(fold.train)[rows[0]]
     example = (
-        f"test row {data.row_numbers[row]} is {ids.iloc[row]!r} "
-        f"and training row {data.row_numbers[partner]} is {ids.iloc[partner]!r}"
+        f"test row {table.row_numbers[row]} is {ids.iloc[row]!r} "
+        f"and training row {table.row_numbers[partner]} is {ids.iloc[partner]!r}"
     )
-    summary = f"{len(rows):,} of {len(fold.test):,} test rows ({len(rows) / len(fold.test):.1%}) {claim}."
-    counts: dict[str, float] = {"rows": len(rows), "test_rows": len(fold.test), "groups": len(pd.unique(codes[rows]))}
-    return Finding(CHECK, severity, summary, advice, data.numbered(rows), [name], counts, example)
+    return finding.at(table, rows, example, test_rows=len(fold.test), groups=len(pd.unique(relation.codes[rows])))

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from leakworth.checks.findings import Finding, Severity
-from leakworth.data.columns import DATE, is_named_like_an_id, is_text
-from leakworth.data.dataset import Dataset
 from leakworth.data.folds import Fold
-from leakworth.data.ids import shared_with_training
-from leakworth.data.matrix import Features, pick
+from leakworth.data.matrix import Matrix, pick
+from leakworth.data.table import Table
+from leakworth.data.text import is_text
+from leakworth.relations.relation import Relation
 
 ENTITY = re.compile(
     r"(?i)(subject|patient|participant|person|customer|client|user|speaker|lesion|child|student|school|household"
@@ -21,60 +21,58 @@ PREFIX = r"^(.+)[-_/ .][^-_/ .]+$"
 MOST_COMPARED = 30
 
 
-def possible_groups(data: Dataset, fold: Fold) -> list[Finding]:
+def possible_groups(table: Table, fold: Fold) -> list[Finding]:
     findings = []
-    for name, (codes, pattern) in data.once(group_candidates).items():
-        leaked = shared_with_training(codes, *fold)
+    for name, (codes, pattern) in table.once(group_candidates).items():
+        leaked = Relation(name, "groups", codes).crossing(fold)[0]
         subject = f"The start of {name}" if pattern else name
         summary = (
             f"{subject} looks like a group: {codes.max() + 1:,} values repeat over the rows, "
             f"and {len(leaked):,} of {len(fold.test):,} test rows share theirs with training rows."
         )
         advice = "If it names an entity, give it as the group" + (f", with the pattern {pattern}" if pattern else ".")
-        counts: dict[str, float] = {"rows": len(leaked), "test_rows": len(fold.test)}
-        findings.append(
-            Finding("possible_group", Severity.INFO, summary, advice, data.numbered(leaked), [name], counts)
-        )
+        finding = Finding("possible_group", Severity.INFO, summary, advice, columns=[name])
+        findings.append(finding.at(table, leaked, test_rows=len(fold.test)))
     return findings
 
 
-def group_candidates(data: Dataset) -> dict[str, tuple[np.ndarray, str | None]]:
+def group_candidates(table: Table) -> dict[str, tuple[np.ndarray, str | None]]:
     """Each likely column's codes, and the pattern that cuts the id out of it if there is one."""
     found: dict[str, tuple[np.ndarray, str | None]] = {}
-    if data.features is not None and data.features.names:
-        found |= {name: (codes, None) for name, codes in _repeating(data.features)}
-    for name, column in [] if data.row_names is None else data.row_names.items():
-        if is_text(column) and not column.head(20).str.fullmatch(DATE).any():
-            codes = pd.factorize(column.str.replace(PREFIX, r"\1", regex=True))[0]
+    if table.has_matrix:
+        found |= {name: (codes, None) for name, codes in _repeating(table.matrix)}
+    for name, column in table.columns.items():
+        if column.names_rows and column.kind != "date" and is_text(table.frame[name]):
+            codes = pd.factorize(table.frame[name].str.replace(PREFIX, r"\1", regex=True))[0]
             if 5 <= codes.max() + 1 <= 0.9 * len(codes):
-                found[str(name)] = codes, PREFIX
+                found[name] = codes, PREFIX
     return found
 
 
-def _repeating(features: Features) -> Iterator[tuple[str, np.ndarray]]:
-    rows = len(features.glance)
-    for column, name in enumerate(features.names):
-        levels, glance = features.levels[column], features.glance[:, column]
-        if is_named_like_an_id(name) or ENTITY.search(name):
+def _repeating(matrix: Matrix) -> Iterator[tuple[str, np.ndarray]]:
+    rows = len(matrix.glance)
+    for column, name in enumerate(matrix.names):
+        levels, glance = matrix.levels[column], matrix.glance[:, column]
+        if matrix.kinds[column] == "id" or ENTITY.search(name):
             likely = levels >= 3
-        elif column in features.categories:
-            labels = features.categories[column][:50]
+        elif column in matrix.categories:
+            labels = matrix.categories[column][:50]
             is_coded = labels.str.fullmatch(r"\D*\d[\w-]*").all()
             likely = (
                 10 <= levels <= rows / 1.5
-                and not labels.str.fullmatch(DATE).any()
-                and (is_coded or _fixes_another(features, column))
+                and matrix.kinds[column] != "date"
+                and (is_coded or _fixes_another(matrix, column))
             )
         else:
             is_code = 20 <= levels <= rows / 2 and column < MOST_COMPARED and not np.nansum(glance % 1)
-            likely = is_code and _fixes_another(features, column)
-        if likely and (codes := pd.factorize(features.values[:, column])[0]).max() + 1 < (codes >= 0).sum():
+            likely = is_code and _fixes_another(matrix, column)
+        if likely and (codes := pd.factorize(matrix.values[:, column])[0]).max() + 1 < (codes >= 0).sum():
             yield name, codes
 
 
-def _fixes_another(features: Features, column: int) -> bool:
+def _fixes_another(matrix: Matrix, column: int) -> bool:
     """Whether some columns never vary within this one's values while others do, as with a person's traits."""
-    rows = features.glance[pick(np.arange(len(features.glance)), 5000)]
+    rows = matrix.glance[pick(np.arange(len(matrix.glance)), 5000)]
     rows = rows[np.argsort(rows[:, column])]
     same = rows[1:, column] == rows[:-1, column]
     others = np.delete(rows[:, :MOST_COMPARED], [column] if column < MOST_COMPARED else [], axis=1)

@@ -10,19 +10,37 @@ import pandas as pd
 from leakworth.checks.findings import MOST_ROWS, Finding, Severity
 from leakworth.data.decode import for_each_image, open_image
 from leakworth.data.image_files import Found
-from leakworth.data.table import Samples
-from leakworth.stages.files import Record
+from leakworth.data.records import Record
+from leakworth.data.table import Table
+from leakworth.relations.relation import Relation
 
 CHECK = "image_duplicates"
 LISTED, SHOWN, PREVIEW = 200, 12, 160
 
 
-def annotate(pairs: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
-    """The pairs, with each column of the table for both of their images."""
-    both = {
-        f"{name} {side}": column.array[pairs[side].to_numpy(int)] for name, column in table.items() for side in "ab"
-    }
-    return pairs.assign(**both)
+class AgainstIds(Record):
+    id_pairs: int  # that share an id
+    found: int
+    beyond_ids: int
+
+
+class Picture(Record):
+    name: str
+    jpeg: str  # in base 64
+
+
+class Preview(Record):
+    images: list[Picture]
+    score: float
+
+
+class Matches(Record):
+    pairs: int
+    groups: int
+    ids: AgainstIds | None
+    missed: list[list[str]] = []  # the surest pairs that the ids miss: each image with its id, and the score
+    previews: list[Preview] = []
+    findings: list[Finding] = []
 
 
 def differing(pairs: pd.DataFrame, values: pd.Series | np.ndarray) -> pd.DataFrame:
@@ -60,28 +78,27 @@ def pair_findings(
     return findings
 
 
-def match_record(samples: Samples, pairs: pd.DataFrame, groups: np.ndarray, files: list[Found]) -> Record:
-    table, units = samples.table, samples.units if samples.groups else None
-    names, labels = table[samples.image], table[samples.target] if samples.classes else None
+def describe_matches(table: Table, relation: Relation, files: list[Found]) -> Matches:
+    pairs, units = relation.to_frame(), table.units if table.groups else None
+    names, labels = table.frame[table.image], table.frame[table.target] if table.classes else None
     missed, ids = pairs[:0], None
     if units is not None:
         missed, sizes = differing(pairs, units), np.bincount(units)
-        ids = {"id_pairs": int(sizes @ (sizes - 1) // 2), "found": len(pairs) - len(missed), "beyond_ids": len(missed)}
-    described = table[[samples.image, *samples.groups[:1]]].to_numpy()
-    findings = pair_findings(pairs, names, units, labels, table.get(samples.split))
-    return {
-        "pairs": len(pairs),
-        "groups": int((np.bincount(groups) > 1).sum()),
-        "ids": ids,
-        "missed": [
-            [*described[pair.a], *described[pair.b], f"{pair.score:.2f}"] for pair in missed[:LISTED].itertuples()
+        ids = AgainstIds(id_pairs=sizes @ (sizes - 1) // 2, found=len(pairs) - len(missed), beyond_ids=len(missed))
+    described = table.frame[[table.image, *table.groups[:1]]].to_numpy()
+    return Matches(
+        pairs=len(pairs),
+        groups=(np.bincount(relation.codes) > 1).sum(),
+        ids=ids,
+        missed=[[*described[a], *described[b], f"{score:.2f}"] for a, b, score in missed[:LISTED].itertuples(False)],
+        previews=_previews(missed if len(missed) else pairs, files, names),
+        findings=[
+            replace(each, rows=each.rows[:100]) for each in pair_findings(pairs, names, units, labels, table.parts)
         ],
-        "previews": _previews(missed if len(missed) else pairs, files, names),
-        "findings": [replace(finding, rows=finding.rows[:100]).to_dict() for finding in findings],
-    }
+    )
 
 
-def _previews(pairs: pd.DataFrame, files: list[Found], names: pd.Series) -> list[Record]:
+def _previews(pairs: pd.DataFrame, files: list[Found], names: pd.Series) -> list[Preview]:
     """Some of the pairs, from the surest to the least sure, with small pictures to embed in a page."""
     shown = pairs.iloc[np.unique(np.linspace(0, len(pairs) - 1, min(SHOWN, len(pairs))).astype(int))]
     rows, pictures = shown[["a", "b"]].to_numpy(int).ravel(), {}
@@ -90,7 +107,7 @@ def _previews(pairs: pd.DataFrame, files: list[Found], names: pd.Series) -> list
         image, small = open_image(content, PREVIEW), io.BytesIO()
         image.thumbnail((PREVIEW, PREVIEW))
         image.save(small, "JPEG", quality=80)
-        pictures[rows[at]] = {"name": names.iloc[rows[at]], "jpeg": base64.b64encode(small.getvalue()).decode()}
+        pictures[rows[at]] = Picture(name=names.iloc[rows[at]], jpeg=base64.b64encode(small.getvalue()).decode())
 
     for_each_image([files[row] for row in rows], shrink, 1, "previews")
-    return [{"images": [pictures[pair.a], pictures[pair.b]], "score": pair.score} for pair in shown.itertuples()]
+    return [Preview(images=[pictures[pair.a], pictures[pair.b]], score=pair.score) for pair in shown.itertuples()]

@@ -3,18 +3,18 @@
 import numpy as np
 from scipy.special import chdtr
 
-from leakworth.data.dataset import Dataset
 from leakworth.data.folds import Fold
-from leakworth.data.matrix import Features
+from leakworth.data.matrix import Matrix
+from leakworth.data.table import Table
 from leakworth.relations.chance import ALPHA
 
 MOST_ENCODED_CLASSES = 10
 
 
-def mean_imputed(features: Features, fold: Fold) -> list[int]:
+def mean_imputed(matrix: Matrix, fold: Fold) -> list[int]:
     """Filling gaps with the mean leaves the mean as it was, so the filler is the column's own mean."""
-    repeating = features.numeric[features.levels[features.numeric] < len(features.glance)]
-    return [column for column in repeating if _is_imputed(features.values[:, column], fold)]
+    repeating = matrix.numeric[matrix.levels[matrix.numeric] < len(matrix.glance)]
+    return [column for column in repeating if _is_imputed(matrix.values[:, column], fold)]
 
 
 def _is_imputed(values: np.ndarray, fold: Fold) -> bool:
@@ -41,10 +41,10 @@ def _is_imputed(values: np.ndarray, fold: Fold) -> bool:
     return bool(is_off_grid or is_spike)
 
 
-def target_encoded(data: Dataset, fold: Fold) -> list[int]:
-    features, target = data.require_features(), data.target
-    if target is None or np.isnan(target.values).any() or len(target.classes or []) > MOST_ENCODED_CLASSES:
+def target_encoded(table: Table, fold: Fold) -> list[int]:
+    if table.target is None or np.isnan(table.outcome.values).any() or len(table.classes) > MOST_ENCODED_CLASSES:
         return []
+    matrix, target = table.matrix, table.outcome
     outcomes = [target.values]
     if target.classes is not None:
         outcomes = [(target.values == label).astype(float) for label in range(len(target.classes))]
@@ -52,10 +52,10 @@ def target_encoded(data: Dataset, fold: Fold) -> list[int]:
             outcomes.append(np.array(target.classes, float)[target.values.astype(int)])
     least, most = min(outcome.min() for outcome in outcomes), max(outcome.max() for outcome in outcomes)
     encoded = []
-    for column in features.numeric:
-        glance = features.glance[:, column]
-        if 3 <= features.levels[column] <= 0.8 * len(glance) and least <= glance.min() and glance.max() <= most:
-            values, codes = np.unique(features.values[:, column].astype(float), return_inverse=True)
+    for column in matrix.numeric:
+        glance = matrix.glance[:, column]
+        if 3 <= matrix.levels[column] <= 0.8 * len(glance) and least <= glance.min() and glance.max() <= most:
+            values, codes = np.unique(matrix.values[:, column].astype(float), return_inverse=True)
             if any(_holds_means(values, codes, outcome, fold) for outcome in outcomes):
                 encoded.append(column)
     return encoded

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from leakworth.checks.duplicates import copied_rows, patterns
-from leakworth.data.dataset import Dataset
 from leakworth.data.folds import Fold
+from leakworth.data.table import Table
 from leakworth.relations.chance import ALPHA, poisson_tail
-from leakworth.relations.rarity import unexplained
+from leakworth.relations.copies import equal_across
 from leakworth.relations.space import affordable, feature_space, nearest
 
 MOST_CLASSES = 50
@@ -15,32 +14,33 @@ MOST_AXES = 64
 STRAIGHT, BENT = 2e-3, 6e-2  # sines of the angle between two neighbours
 
 
-def copied_minority(data: Dataset, fold: Fold) -> np.ndarray:
+def copied_minority(table: Table, fold: Fold) -> np.ndarray:
     """The copied test rows, if some class has many and another large one has next to none."""
-    target = data.target
-    copies = copied_rows(data, fold)[0]
-    if target is None or target.classes is None or len(copies) < 2:
-        return copies[:0]
-    codes, labels = data.once(patterns), target.strata
+    if not table.classes or table.image:
+        return fold.test[:0]
+    codes, labels = table.matrix.as_seen.patterns, table.strata
+    if codes.max() + 1 == len(codes):
+        return fold.test[:0]
     repeated = np.bincount(labels, np.bincount(codes)[codes] > 1)
     sizes = np.bincount(labels)
     rates = repeated / np.maximum(sizes, 1)
     spared = sizes[rates <= 0.02 * rates.max()].sum() / len(labels)
     is_selective = (1 - spared) ** (repeated.sum() / 2) < 0.01
-    return copies if is_selective and unexplained(data, copies, fold.test, len(fold.train)) else copies[:0]
+    copies, _, is_leak = equal_across(table, fold) if is_selective else (fold.test, None, False)
+    return copies if is_leak and len(copies) >= 2 else copies[:0]
 
 
-def interpolated(data: Dataset, fold: Fold) -> np.ndarray:
+def interpolated(table: Table, fold: Fold) -> np.ndarray:
     """The sampled test rows that lie on one line with two training rows of their class."""
-    features, target = data.require_features(), data.target
-    if target is None or not 0 < len(target.classes or []) <= MOST_CLASSES or len(features.measured) < 3:
+    matrix = table.matrix
+    if not 0 < len(table.classes) <= MOST_CLASSES or len(matrix.measured) < 3:
         return fold.test[:0]
-    space, labels = data.once(feature_space), target.strata
+    space, labels = table.once(feature_space), table.strata
     queries = affordable(fold.test, len(fold.train), space)
     if len(queries) < len(fold.test):
-        data.notes["preprocessing_leakage"] = f"looked for SMOTE around {len(queries):,} sampled test rows"
-    columns = features.measured[:MOST_AXES]
-    scale = np.nanstd(features.glance[:, columns].clip(-1e15, 1e15), 0)
+        table.notes["preprocessing_leakage"] = f"looked for SMOTE around {len(queries):,} sampled test rows"
+    columns = matrix.measured[:MOST_AXES]
+    scale = np.nanstd(matrix.glance[:, columns].clip(-1e15, 1e15), 0)
     straight, bent = [queries[:0]], 0
     for label in np.unique(labels[queries]):
         own, references = queries[labels[queries] == label], fold.train[labels[fold.train] == label]
@@ -49,8 +49,7 @@ def interpolated(data: Dataset, fold: Fold) -> np.ndarray:
         around = nearest(space.points, own, references, min(NEIGHBOURS, len(references)))[1]
         with np.errstate(invalid="ignore"):
             arms = (
-                features.values[around[..., None], columns].astype(float)
-                - features.values[own[:, None], columns][:, None]
+                matrix.values[around[..., None], columns].astype(float) - matrix.values[own[:, None], columns][:, None]
             )
         sines = _smallest_sines(np.nan_to_num(arms / scale, posinf=0, neginf=0))
         straight.append(own[sines < STRAIGHT])

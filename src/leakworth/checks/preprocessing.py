@@ -2,39 +2,39 @@
 
 from leakworth.checks import means, oversampling, scaling
 from leakworth.checks.findings import Finding, Severity
-from leakworth.data.dataset import CheckSkippedError, Dataset
 from leakworth.data.folds import Fold
-from leakworth.errors import listing
+from leakworth.data.table import Table
+from leakworth.errors import CheckSkippedError, listing
 
 CHECK = "preprocessing_leakage"
 FEWEST_ROWS = 10
 REFIT = "Start from the raw columns and fit that step on the training rows only, in a Pipeline."
 
 
-def check(data: Dataset, fold: Fold) -> list[Finding]:
-    features = data.require_features()
-    if len(fold.train) < FEWEST_ROWS or not len(features.numeric):
+def check(table: Table, fold: Fold) -> list[Finding]:
+    matrix = table.matrix
+    if len(fold.train) < FEWEST_ROWS or not len(matrix.numeric):
         raise CheckSkippedError(f"it needs a numeric column and {FEWEST_ROWS} training rows")
-    by_range, unclear = scaling.min_max_scaled(features, fold)
-    by_quantile = scaling.quantile_scaled(features, fold)
+    by_range, unclear = scaling.min_max_scaled(matrix, fold)
+    by_quantile = scaling.quantile_scaled(matrix, fold)
     signs = {
-        "Standard scaling": (scaling.standardised(features, fold), "mean 0 and SD 1"),
+        "Standard scaling": (scaling.standardised(matrix, fold), "mean 0 and SD 1"),
         "Min-max scaling": ([] if by_quantile else by_range, "exactly the unit range"),
-        "Robust scaling": (scaling.robustly_scaled(features, fold), "median 0 and an interquartile range of 1"),
+        "Robust scaling": (scaling.robustly_scaled(matrix, fold), "median 0 and an interquartile range of 1"),
         "Quantile scaling": (by_quantile, "evenly spaced quantiles"),
-        "Mean imputation": (means.mean_imputed(features, fold), "a repeated value that is their mean"),
-        "Target encoding": (means.target_encoded(data, fold), "values that are their mean target"),
+        "Mean imputation": (means.mean_imputed(matrix, fold), "a repeated value that is their mean"),
+        "Target encoding": (means.target_encoded(table, fold), "values that are their mean target"),
     }
     findings = []
     for step, (columns, sign) in signs.items():
-        if names := features.named(columns):
+        if names := matrix.named(columns):
             summary = f"{step} was fitted on all rows, in {listing(names)}."
             example = f"in {names[0]}, all rows together have {sign}, and the training rows do not"
             findings.append(
                 Finding(CHECK, Severity.WARNING, summary, REFIT, [], names, {"columns": len(names)}, example)
             )
     if unclear and not by_range and not by_quantile:
-        names = features.named(unclear)
+        names = matrix.named(unclear)
         summary = (
             f"{listing(names)} may be min-max scaled. Every extreme is in the training rows, "
             "so the table cannot tell which rows the scaler saw."
@@ -44,19 +44,15 @@ def check(data: Dataset, fold: Fold) -> list[Finding]:
         )
 
     for rows, claim in (
-        (oversampling.copied_minority(data, fold), "are copies of training rows, in some classes only"),
+        (oversampling.copied_minority(table, fold), "are copies of training rows, in some classes only"),
         (
-            oversampling.interpolated(data, fold),
+            oversampling.interpolated(table, fold),
             "lie on a line through two training rows of their class, as with SMOTE",
         ),
     ):
         if len(rows):
             summary = f"Oversampling came before the split: {len(rows):,} test rows {claim}."
             advice = "Split first, and oversample the training rows only."
-            example = f"test row {data.row_numbers[rows[0]]}"
-            findings.append(
-                Finding(
-                    CHECK, Severity.CRITICAL, summary, advice, data.numbered(rows), [], {"rows": len(rows)}, example
-                )
-            )
+            example = f"test row {table.row_numbers[rows[0]]}"
+            findings.append(Finding(CHECK, Severity.CRITICAL, summary, advice).at(table, rows, example))
     return findings

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from leakworth.data.folds import Fold
-from leakworth.data.matrix import Features
+from leakworth.data.matrix import Matrix
 from leakworth.relations.chance import beyond_chance
 
 FINEST = 1e-7  # float32 can be no more exact
@@ -16,33 +16,33 @@ NORMAL_EDGE = 5.199  # where scikit-learn clips a quantile transform to the norm
 Errors = Callable[[np.ndarray], np.ndarray]
 
 
-def standardised(features: Features, fold: Fold) -> list[int]:
-    glance = _finite_glance(features)
+def standardised(matrix: Matrix, fold: Fold) -> list[int]:
+    glance = _finite_glance(matrix)
     likely = (np.abs(np.nanmean(glance, 0)) < 0.3) & (np.abs(np.nanstd(glance, 0) - 1) < 0.5)
-    balanced_signs = (features.levels[features.numeric] == 2) & (
+    balanced_signs = (matrix.levels[matrix.numeric] == 2) & (
         np.nanmax(np.abs(glance), 0) == np.nanmin(np.abs(glance), 0)
     )
-    return _fitted_on_all(features, fold, features.numeric[likely & ~balanced_signs], _standard_errors)
+    return _fitted_on_all(matrix, fold, matrix.numeric[likely & ~balanced_signs], _standard_errors)
 
 
-def robustly_scaled(features: Features, fold: Fold) -> list[int]:
-    columns = features.measured
-    glance = np.sort(features.glance[:, columns], axis=0)
+def robustly_scaled(matrix: Matrix, fold: Fold) -> list[int]:
+    columns = matrix.measured
+    glance = np.sort(matrix.glance[:, columns], axis=0)
     low, centre, high = (
         glance[((~np.isnan(glance)).sum(0) * share).astype(int), np.arange(len(columns))] for share in (0.25, 0.5, 0.75)
     )
     likely = (np.abs(centre) < 0.15) & (np.abs(high - low - 1) < 0.25) & (np.nansum(glance % 0.5, 0) > 0)
-    return _fitted_on_all(features, fold, columns[likely], _robust_errors)
+    return _fitted_on_all(matrix, fold, columns[likely], _robust_errors)
 
 
-def quantile_scaled(features: Features, fold: Fold) -> list[int]:
-    chances = np.ones(len(features.measured))
-    for at, column in enumerate(features.measured):
-        least, most = np.nanmin(features.glance[:, column]), np.nanmax(features.glance[:, column])
+def quantile_scaled(matrix: Matrix, fold: Fold) -> list[int]:
+    chances = np.ones(len(matrix.measured))
+    for at, column in enumerate(matrix.measured):
+        least, most = np.nanmin(matrix.glance[:, column]), np.nanmax(matrix.glance[:, column])
         is_uniform = least >= 0 and most <= 1
         if not is_uniform and not (least < -2 and most > 2 and max(-least, most) < NORMAL_EDGE + 0.01):
             continue
-        values = features.values[:, column].astype(float)
+        values = matrix.values[:, column].astype(float)
         top = np.nanmax(values)
         if abs(top - (1 if is_uniform else NORMAL_EDGE)) > (1e-7 if is_uniform else 1e-2) or _is_a_design(values):
             continue
@@ -50,22 +50,22 @@ def quantile_scaled(features: Features, fold: Fold) -> list[int]:
         whole, trained = _unevenness(uniform), _unevenness(uniform[fold.train])
         if trained > 3 * whole:  # the lower tail of the Cramér-von Mises statistic
             chances[at] = 2 * np.exp(-(1 - len(fold.train) / len(values)) / (8 * max(whole, 1e-9)))
-    return features.measured[beyond_chance(chances)].tolist()
+    return matrix.measured[beyond_chance(chances)].tolist()
 
 
-def min_max_scaled(features: Features, fold: Fold) -> tuple[list[int], list[int]]:
+def min_max_scaled(matrix: Matrix, fold: Fold) -> tuple[list[int], list[int]]:
     """The columns whose range is set by test rows, and those whose range would be the same either way."""
-    near_unit = [column for column in features.measured if np.nanmax(np.abs(features.glance[:, column])) <= 3]
-    whole = [column for column in near_unit if _spans_unit_range(features.values[:, column])]
+    near_unit = [column for column in matrix.measured if np.nanmax(np.abs(matrix.glance[:, column])) <= 3]
+    whole = [column for column in near_unit if _spans_unit_range(matrix.values[:, column])]
     if not whole:
         return [], []
-    trained = [column for column in near_unit if _spans_unit_range(features.values[fold.train, column])]
+    trained = [column for column in near_unit if _spans_unit_range(matrix.values[fold.train, column])]
     if set(trained) - set(whole):
         return [], []
     # A share can reach 0 and 1 by nature; a scaler does it to most columns at once, or with one row at each end.
-    is_common = 2 * len(whole) >= len(features.measured)
-    scaled = [column for column in whole if is_common or _has_lone_ends(features.values[:, column])]
-    leaked = [column for column in scaled if _falls_short(features.values[:, column], fold)]
+    is_common = 2 * len(whole) >= len(matrix.measured)
+    scaled = [column for column in whole if is_common or _has_lone_ends(matrix.values[:, column])]
+    leaked = [column for column in scaled if _falls_short(matrix.values[:, column], fold)]
     return leaked, [column for column in scaled if column not in leaked]
 
 
@@ -84,17 +84,17 @@ def _falls_short(values: np.ndarray, fold: Fold) -> bool:
     return bool(np.ptp(_known(values)) - np.ptp(_known(values[fold.train])) > 4.5 * _decimal_step(values) + 2e-7)
 
 
-def _finite_glance(features: Features) -> np.ndarray:
-    return features.glance[:, features.numeric].clip(-1e15, 1e15)
+def _finite_glance(matrix: Matrix) -> np.ndarray:
+    return matrix.glance[:, matrix.numeric].clip(-1e15, 1e15)
 
 
-def _fitted_on_all(features: Features, fold: Fold, columns: np.ndarray, errors: Errors) -> list[int]:
+def _fitted_on_all(matrix: Matrix, fold: Fold, columns: np.ndarray, errors: Errors) -> list[int]:
     """The columns nearer to the signature than a scaler fitted on the training rows, or no scaler, leaves them."""
-    rows = len(features.values)
+    rows = len(matrix.values)
     noise = np.sqrt(max(rows - len(fold.train), 1)) / rows
     chances = np.ones(len(columns))
     for at, column in enumerate(columns):
-        values = features.values[:, column]
+        values = matrix.values[:, column]
         whole = errors(values) + FINEST
         chance = np.prod(np.minimum(whole / noise, 1))
         if chance < 0.05 and errors(values[fold.train]).sum() > 5 * whole.sum():

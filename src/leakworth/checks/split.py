@@ -1,29 +1,16 @@
 """The split itself: its indices, its classes and its two populations."""
 
-from typing import Any
-
 import numpy as np
 
 from leakworth.checks.findings import MOST_ROWS, Finding, Severity
-from leakworth.data.dataset import Dataset
 from leakworth.data.folds import Fold
-from leakworth.data.ids import entity_codes
 from leakworth.data.matrix import pick
-from leakworth.errors import InputError, listing
+from leakworth.data.table import Table
+from leakworth.errors import listing
 
 CHECK = "split"
 SHIFT_ROWS = 2000
 VISIBLE_SHIFT = 0.25  # the largest gap between two cumulative distributions
-
-
-def as_positions(side: Any, name: str, rows: int) -> np.ndarray:
-    """Row positions, from positions, a mask or a slice."""
-    given = np.arange(rows)[side] if isinstance(side, slice) else np.asarray(side)
-    if given.ndim != 1 or (given.size and given.dtype.kind not in "iub"):
-        raise InputError(f"`{name}` must be a flat list of row positions, or a boolean mask.")
-    if given.dtype.kind == "b" and len(given) != rows:
-        raise InputError(f"The `{name}` mask has {len(given):,} entries for {rows:,} rows.")
-    return np.flatnonzero(given) if given.dtype.kind == "b" else given.astype(np.intp)
 
 
 def unusable_sides(fold: Fold, rows: int) -> list[Finding]:
@@ -41,28 +28,23 @@ def unusable_sides(fold: Fold, rows: int) -> list[Finding]:
     return findings
 
 
-def check(data: Dataset, fold: Fold) -> list[Finding]:
-    return [*_on_both_sides(data, fold), *_missing_classes(data, fold), *_shift(data, fold)]
+def check(table: Table, fold: Fold) -> list[Finding]:
+    return [*_on_both_sides(table, fold), *_missing_classes(table, fold), *_shift(table, fold)]
 
 
-def _on_both_sides(data: Dataset, fold: Fold) -> list[Finding]:
+def _on_both_sides(table: Table, fold: Fold) -> list[Finding]:
     both = fold.test[np.isin(fold.test, fold.train, kind="table")]
     if not len(both):
         return []
     summary = f"{len(both):,} of {len(fold.test):,} test rows are also training rows."
-    counts: dict[str, float] = {"rows": len(both), "test_rows": len(fold.test)}
-    example = f"row {data.row_numbers[both[0]]}"
-    return [
-        Finding(
-            CHECK, Severity.CRITICAL, summary, "Put each row on one side.", data.numbered(both), [], counts, example
-        )
-    ]
+    finding = Finding(CHECK, Severity.CRITICAL, summary, "Put each row on one side.")
+    return [finding.at(table, both, f"row {table.row_numbers[both[0]]}", test_rows=len(fold.test))]
 
 
-def _missing_classes(data: Dataset, fold: Fold) -> list[Finding]:
-    if data.target is None or data.target.classes is None:
+def _missing_classes(table: Table, fold: Fold) -> list[Finding]:
+    if not table.classes:
         return []
-    labels, classes = data.target.strata, data.target.classes
+    labels, classes = table.strata, table.classes
     findings = []
     for name, side, other in (("training", fold.train, fold.test), ("test", fold.test, fold.train)):
         absent = np.bincount(labels[side], minlength=len(classes) + 1) == 0
@@ -73,25 +55,23 @@ def _missing_classes(data: Dataset, fold: Fold) -> list[Finding]:
         missing = np.unique(labels[stranded])
         summary = f"Class {listing(repr(classes[label]) for label in missing)} is missing from the {name} side."
         # A small test set misses rare classes by chance, and the more so when it is a few whole groups.
-        draws = min([len(side), *(entity_codes(ids.iloc[side]).max() + 1 for ids in data.groups.values())])
+        draws = min([len(side), *(len(np.unique(codes[side])) for codes in table.levels.values())])
         expected = np.bincount(labels[stranded]).max() / (len(side) + len(other)) * draws
         severity = Severity.WARNING if name == "training" or expected > 8 else Severity.INFO
         advice = "Stratify the split by class, or say that the score leaves that class out."
-        findings.append(
-            Finding(CHECK, severity, summary, advice, data.numbered(stranded), counts={"rows": len(stranded)})
-        )
+        findings.append(Finding(CHECK, severity, summary, advice).at(table, stranded))
     return findings
 
 
-def _shift(data: Dataset, fold: Fold) -> list[Finding]:
-    features = data.features
-    if features is None or not features.names:
+def _shift(table: Table, fold: Fold) -> list[Finding]:
+    if not table.has_matrix:
         return []
-    train, test = (features.values[pick(side, SHIFT_ROWS)] for side in fold)
-    columns = [*features.numeric, *(column for column in features.categories if features.levels[column] <= 20)]
+    matrix = table.matrix
+    train, test = (matrix.values[pick(side, SHIFT_ROWS)] for side in fold)
+    columns = [*matrix.numeric, *(column for column in matrix.categories if matrix.levels[column] <= 20)]
     gaps = np.array([_largest_gap(train[:, column], test[:, column]) for column in columns])
     noise = np.sqrt(np.log(2000 * max(len(columns), 1)) / 2 * (1 / len(train) + 1 / len(test)))  # Smirnov's bound
-    shifted = features.named(columns[at] for at in np.argsort(-gaps) if gaps[at] > max(VISIBLE_SHIFT, noise))
+    shifted = matrix.named(columns[at] for at in np.argsort(-gaps) if gaps[at] > max(VISIBLE_SHIFT, noise))
     if not shifted:
         return []
     summary = f"Training and test rows look like different populations in {listing(shifted)}."

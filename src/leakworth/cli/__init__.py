@@ -16,7 +16,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if arguments[:1] == ["run"] and arguments[1:] not in (["-h"], ["--help"]):
         options = Namespace(command="run", arguments=arguments[1:])
     else:
-        options = build_parser().parse_args(arguments)
+        options = build_parser(next(iter(arguments), None)).parse_args(arguments)
     try:
         return importlib.import_module(f"leakworth.cli.{options.command}").run(options)
     except (LeakworthError, OSError) as error:

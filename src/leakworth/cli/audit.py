@@ -1,83 +1,78 @@
 """leakworth audit"""
 
 from argparse import Namespace
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from leakworth.api.reports import Report
 from leakworth.checks.audit import audit_folds
 from leakworth.checks.findings import Severity
-from leakworth.cli.inputs import load_dataset
+from leakworth.cli.flags import study_from
+from leakworth.cli.inputs import named_relations, read_study
 from leakworth.cli.outputs import show
 from leakworth.data.cells import read_cells
-from leakworth.data.columns import find_column
-from leakworth.data.dataset import Dataset
 from leakworth.data.folds import Fold
-from leakworth.data.parts import find_split_column, name_parts, part_pairs
-from leakworth.data.read import reading
-from leakworth.errors import InputError, listing
+from leakworth.data.load import Given, with_embeddings
+from leakworth.data.parts import TRAIN_VS_TEST
+from leakworth.data.prepare import make_table
+from leakworth.data.table import Table
+from leakworth.data.text import find_column
+from leakworth.errors import InputError, listing, reading
 from leakworth.plan.dealing import deal_groups
 from leakworth.plan.repair import cut_in_order
 from leakworth.render.audit import to_text
+from leakworth.settings.study import StudySettings
+
+Split = tuple[dict[str, Fold], str]  # the folds by name, and where they came from
 
 
 def run(options: Namespace) -> int:
-    cells = read_cells(options.table)
-    test = read_cells(options.test) if options.test else None
-    with reading(f"{options.table} and {options.test}" if options.test else options.table):
-        data, folds, origin = _one_table(cells, options) if test is None else _two_tables(cells, test, options)
-        report = audit_folds(data, folds, Severity.parse(options.fail_on))
-    report = replace(report, metadata={"origin": origin} | report.metadata)
+    table, study, (folds, origin) = _two_files(options) if options.test else _one_file(options)
+    audit = audit_folds(table, folds, named_relations(table, study), Severity.of(options.fail_on))
+    report = Report.extending(audit.told(origin))
     show(report, to_text(report, options.verbose), options)
     return 0 if report.passed else 1
 
 
-def _two_tables(train: pd.DataFrame, test: pd.DataFrame, options: Namespace) -> tuple[Dataset, dict[str, Fold], str]:
-    if options.split or options.split_on_group or options.split_on_time:
+def _two_files(options: Namespace) -> tuple[Table, StudySettings, Split]:
+    if "split" in options or options.split_on_group or options.split_on_time:
         raise InputError("two files are a split already, so the --split flags do not apply.")
-    test = test.rename(columns=lambda name: _same_column(name, train))
+    train, test = read_cells(options.table), read_cells(options.test)
+    test = test.rename(columns=lambda name: find_column(name, train.columns, or_else=name))
+    study = study_from(options, train.columns)
+    target = study.target and find_column(study.target, train.columns, or_else="")
     # A column on one side only would make every pair of rows differ.
-    lone = [
-        name for name in train.columns.symmetric_difference(test.columns) if name != _same_column(options.target, train)
-    ]
-    cells = pd.concat([train, test])
-    data = load_dataset(cells, options, unseen=[*lone, find_split_column(cells) or ""])
+    lone = [name for name in train.columns.symmetric_difference(test.columns) if name != target]
+    given = Given(pd.concat([train, test]), f"{options.table} and {options.test}")
+    given = with_embeddings(given, study.embeddings and study.embeddings.path)
+    table = make_table(given, study.model_copy(update={"exclude": [*study.exclude, *lone]}))
     if lone:
-        data.notes["columns"] = f"left out {listing(lone)}, which only one file has"
-    fold = Fold(np.arange(len(train)), np.arange(len(train), len(cells)))
-    return data, {"train vs test": fold}, f"Training rows from {options.table}, test rows from {options.test}."
+        table.notes["columns"] = f"left out {listing(lone)}, which only one file has"
+    fold = Fold(np.arange(len(train)), np.arange(len(train), len(table)))
+    return table, study, ({TRAIN_VS_TEST: fold}, f"Training rows from {options.table}, test rows from {options.test}.")
 
 
-def _same_column(name: str | None, cells: pd.DataFrame) -> str | None:
-    try:
-        return name and find_column(name, cells.columns)
-    except InputError:
-        return name
+def _one_file(options: Namespace) -> tuple[Table, StudySettings, Split]:
+    given, study = read_study(options)
+    table = make_table(given, study)
+    with reading(given.origin):
+        if table.split and not (options.split_on_group or options.split_on_time):
+            return table, study, (table.own_folds, f"The split in column {table.split} of {options.table}.")
+        return table, study, _held_out(table, options)
 
 
-def _one_table(cells: pd.DataFrame, options: Namespace) -> tuple[Dataset, dict[str, Fold], str]:
-    column = find_column(options.split, cells.columns) if options.split else find_split_column(cells)
-    data = load_dataset(cells, options, unseen=[column or ""])
-    if column and not (options.split_on_group or options.split_on_time):
-        pairs = part_pairs(name_parts(cells[column]))
-        return (
-            data,
-            {name: Fold(*sides) for name, sides in pairs.items()},
-            f"The split in column {column} of {options.table}.",
-        )
-
-    shares, units = np.array([1 - options.test_size, options.test_size]), np.arange(len(data))
+def _held_out(table: Table, options: Namespace) -> Split:
+    shares = np.array([1 - options.test_size, options.test_size])
     if options.split_on_time:
-        if data.times is None:
+        if not table.time:
             raise InputError("--split-on-time needs --time.")
-        dealt, how = cut_in_order(data, units, shares), "the latest rows"
+        dealt, how = cut_in_order(table, shares), "the latest rows"
     else:
-        if options.split_on_group and not data.groups:
+        if options.split_on_group and not table.groups:
             raise InputError("--split-on-group needs --group.")
-        if options.split_on_group:
-            units = data.units
-        dealt = deal_groups(data.strata, units, 2, np.random.default_rng(options.seed), shares)
+        units = table.units if options.split_on_group else np.arange(len(table))
+        dealt = deal_groups(table.strata, units, 2, np.random.default_rng(options.seed), shares)
         how = f"random {'groups' if options.split_on_group else 'rows'} (seed {options.seed})"
     origin = f"No split was given, so leakworth split {options.table} itself, holding out {how}."
-    return data, {"train vs test": Fold(np.flatnonzero(dealt == 0), np.flatnonzero(dealt == 1))}, origin
+    return {TRAIN_VS_TEST: Fold(np.flatnonzero(dealt == 0), np.flatnonzero(dealt == 1))}, origin

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from leakworth.cli.outputs import require_new
-from leakworth.examples import EXAMPLES, example_bytes
 from leakworth.render.audit import headline
+from leakworth.simulate.examples import EXAMPLES, example_bytes
 from leakworth.simulate.planted import LEAKS, clean_case
 
 

@@ -1,32 +1,29 @@
 """leakworth duplicates"""
 
 from argparse import Namespace
-from contextlib import ExitStack
 from dataclasses import replace
 
-from leakworth.checks.findings import Report
-from leakworth.checks.images import CHECK, annotate, pair_findings
+from leakworth.api.reports import Report
+from leakworth.checks.images import CHECK, pair_findings
 from leakworth.cli.outputs import require_new, show
-from leakworth.data.image_files import list_images
+from leakworth.data.image_files import open_images
 from leakworth.data.image_tables import folder_table
-from leakworth.data.read import reading
 from leakworth.data.write import write_table
-from leakworth.errors import listing
+from leakworth.errors import listing, reading
 from leakworth.relations.images.clusters import cluster_pairs
-from leakworth.relations.images.find import match_images
+from leakworth.relations.images.find import annotate, match_images
 from leakworth.render.audit import to_text
-from leakworth.settings.roles import IMAGE, LABEL, PART
+from leakworth.settings.sources import IMAGE, LABEL, PART
 
 
 def run(options: Namespace) -> int:
     for path in filter(None, (options.output, options.groups)):
         require_new(path)
-    with ExitStack() as closing, reading(listing(options.sources)):
-        files = [file for source in options.sources for file in list_images(source, closing)]
+    with open_images(options.sources) as files, reading(listing(options.sources)):
         table = folder_table(files)
         pairs = match_images(files)
     if options.output:
-        write_table(annotate(pairs, table).drop(columns=["a", "b"]), options.output)
+        write_table(annotate(pairs, table), options.output)
     if options.groups:
         write_table(table.assign(group=cluster_pairs(pairs, len(table))), options.groups)
 
@@ -36,6 +33,6 @@ def run(options: Namespace) -> int:
     origin = f"{len(files):,} images in {listing(options.sources)}." + " Use --output to list every pair." * (
         not options.output
     )
-    report = Report(findings, {"origin": origin, "checks_run": [CHECK], "skipped_checks": skipped})
+    report = Report(findings=findings, metadata={"origin": origin, "checks_run": [CHECK], "skipped_checks": skipped})
     show(report, to_text(report, options.verbose), options)
     return 0 if report.passed else 1

@@ -4,20 +4,18 @@ import json
 import re
 import shlex
 from argparse import Namespace
-from contextlib import ExitStack
 from typing import Any
 
 from leakworth.cli.guess import guess_roles
 from leakworth.cli.outputs import require_new
 from leakworth.cli.parser import CONFIG
-from leakworth.data.cells import read_cells
-from leakworth.data.image_files import is_image_source, list_images
-from leakworth.data.image_tables import folder_table
-from leakworth.data.read import reading, typed
-from leakworth.errors import listing
+from leakworth.data.load import read_given
+from leakworth.errors import listing, reading
 from leakworth.render.markdown import printable
-from leakworth.settings.roles import PART
-from leakworth.settings.study import RESERVED_NAMES, Study
+from leakworth.settings.data import Data
+from leakworth.settings.sources import PART, is_image_source
+from leakworth.settings.study import DEFAULTS, StudySettings
+from leakworth.stages.config import RESERVED_NAMES
 
 OFFERED = {
     "time": "visit_date",
@@ -31,29 +29,29 @@ OFFERED = {
 def run(options: Namespace) -> int:
     require_new(options.output, is_table=False)
     source = str(options.table)
-    if is_image_source(options.table):
-        with ExitStack() as closing, reading(source):
-            table = folder_table(list(list_images(options.table, closing)))
-        keys: dict[str, Any] = {"images": {"sources": [source]}, "split": PART if PART in table else None}
-        warning = "Each image's subfolder is its label."
+    keys: dict[str, Any] = {"images": {"sources": [source]}} if is_image_source(options.table) else {"table": source}
+    given = read_given(Data.of(**keys))
+    if "images" in keys:
+        keys["split"], warning = PART if PART in given.cells else None, "Each image's subfolder is its label."
     else:
-        cells = read_cells(options.table)
         with reading(source):
-            table = typed(cells, lenient=True)
-            keys = {"table": source} | guess_roles(table)
-        warning = "Check the guesses." if keys.pop("is_sure") else "Check the target: it is only the last column."
+            roles, is_sure = guess_roles(given)
+        keys, warning = (
+            keys | roles,
+            "Check the guesses." if is_sure else "Check the target: it is only the last column.",
+        )
     keys = {key: value for key, value in keys.items() if value}
 
     name = re.sub(r"[^A-Za-z0-9_-]+", "_", options.table.absolute().name.partition(".")[0]).strip("_-") or "study"
     lines = [
         f"# {warning} Paths start at the folder that you run in.",
-        f"# Columns: {printable(listing(table.columns, 60))}",
+        f"# Columns: {printable(listing(given.cells.columns, 60))}",
         "studies:",
         f"  {_yaml(name + '_study' * (name in RESERVED_NAMES))}:",
         *(_line(key, value) for key, value in keys.items()),
         *(_line(key, value, "# ") for key, value in OFFERED.items() if key not in keys and "table" in keys),
-        _line("models", ["linear", "forest"]),
-        _line("seeds", [0, 1, 2]),
+        _line("models", [model.label for model in DEFAULTS.models]),
+        _line("seeds", DEFAULTS.seeds),
     ]
     options.output.write_text("\n".join(lines) + "\n", encoding="utf-8")
     guesses = "".join(
@@ -69,4 +67,4 @@ def _yaml(value: Any) -> str:
 
 
 def _line(key: str, value: Any, prefix: str = "") -> str:
-    return f"    {prefix}{key}: {_yaml(value)}  # {Study.model_fields[key].description}"
+    return f"    {prefix}{key}: {_yaml(value)}  # {StudySettings.model_fields[key].description}"

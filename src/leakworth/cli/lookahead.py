@@ -2,38 +2,36 @@
 
 from argparse import Namespace
 
-from leakworth.cli.inputs import column_names, listed
+from leakworth.api.reports import AuditReport
+from leakworth.cli.flags import items, pairs
 from leakworth.cli.outputs import show
 from leakworth.data.cells import read_cells
-from leakworth.data.columns import find_column
 from leakworth.data.functions import load_function
-from leakworth.data.read import reading
-from leakworth.errors import InputError
-from leakworth.lookahead.audit import TemporalAudit
-from leakworth.lookahead.files import function_input
+from leakworth.data.text import find_column
+from leakworth.errors import reading
+from leakworth.lookahead.audit import Examiner
+from leakworth.lookahead.study import function_input
 
 
 def run(options: Namespace) -> int:
     function, cells = load_function(options.function), read_cells(options.table)
-    if any("=" not in text for text in options.known_after):
-        raise InputError("--known-after takes COLUMN=DELAY.")
     with reading(options.table):
+        time = find_column(options.time, cells.columns)
         delays = {
-            find_column(name, cells.columns): delay
-            for name, _, delay in (text.rpartition("=") for text in options.known_after)
+            find_column(name, cells.columns): delay for name, delay in pairs(options.known_after, "--known-after")
         }
-        audit = TemporalAudit(
+        audit = Examiner(
             options.mode,
             options.seed,
             options.delta_threshold,
-            ignore_columns=listed(options.ignore),
+            ignore_columns=items(options.ignore),
             cuts=int(options.cuts) if options.cuts.isdecimal() else options.cuts,
             known_after=delays,
-            entity_col=column_names(options.entity, cells),
+            entity_col=[find_column(name, cells.columns) for name in items(options.entity, cells.columns)],
         )
-        frame = function_input(cells, options.time)
+        frame = function_input(cells, time)
         if options.polars:
             frame = load_function("polars:from_pandas")(frame)
-        report = audit.examine(frame, find_column(options.time, cells.columns), function)[0]
-    show(report, report.to_text(), options)
+        report = AuditReport.extending(audit.examine(frame, time, function)[0])
+    show(report, repr(report), options)
     return 0 if report.passed else 1

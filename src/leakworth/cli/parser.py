@@ -6,11 +6,25 @@ from pathlib import Path
 from typing import Any
 
 CONFIG = "leakworth.yaml"
+ROLES = [
+    "target",
+    "task",
+    "group",
+    "time",
+    "embargo",
+    "entity",
+    "exclude",
+    "categorical",
+    "related",
+    "embeddings",
+    "images",
+]
 MANY: dict[str, Any] = {"action": "append", "default": []}
 COLUMNS: dict[str, Any] = MANY | {"metavar": "COLUMN"}
 
 
-def build_parser() -> argparse.ArgumentParser:
+def build_parser(chosen: str | None) -> argparse.ArgumentParser:
+    """Only the chosen command gets its flags, since the settings take a while to import."""
     parser = argparse.ArgumentParser(
         prog="leakworth", description="Find data leakage in an evaluation, and measure what each leak is worth."
     )
@@ -18,7 +32,9 @@ def build_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for add in (_demo, _audit, _measure, _lookahead, _duplicates, _split, _init, _run):
         summary = (add.__doc__ or "").partition("\n")[0]
-        add(commands.add_parser(add.__name__[1:], help=summary, description=add.__doc__, allow_abbrev=False))
+        command = commands.add_parser(add.__name__[1:], help=summary, description=add.__doc__, allow_abbrev=False)
+        if add.__name__[1:] == chosen:
+            add(command)
     return parser
 
 
@@ -34,10 +50,10 @@ def _audit(command: argparse.ArgumentParser) -> None:
     """
     command.add_argument("table", type=Path, help="the table, or the training rows if a test file follows")
     command.add_argument("test", type=Path, nargs="?", help="the test rows")
-    _roles(command)
+    _settings(command, "columns", *ROLES)
     how = command.add_argument_group("the split; by default a random fifth of the rows is held out")
     choice = how.add_mutually_exclusive_group()
-    choice.add_argument("--split", metavar="COLUMN", help="the column that says train, validation or test, or the fold")
+    choice.add_argument("--split", metavar="COLUMN", default=argparse.SUPPRESS, help="the column that names the parts")
     choice.add_argument("--split-on-group", action="store_true", help="hold out whole groups")
     choice.add_argument("--split-on-time", action="store_true", help="hold out the latest rows")
     _holdout(how)
@@ -46,7 +62,7 @@ def _audit(command: argparse.ArgumentParser) -> None:
 
 
 def _split(command: argparse.ArgumentParser) -> None:
-    """Write the table with a split that keeps groups and duplicates whole.
+    """Write the table with a split that leaves no related rows on different sides.
 
     The split is stratified by the target or, with --time, ordered in time.
     """
@@ -54,11 +70,9 @@ def _split(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "-o", "--output", type=Path, help="a new .csv, .tsv or .parquet file (default: TABLE-split.csv)"
     )
-    _roles(command)
+    _settings(command, "columns", *ROLES)
     _holdout(command)
     command.add_argument("--validation-size", type=_share, metavar="SHARE", help="add a validation part")
-    command.add_argument("--images", type=Path, action="append", default=[], help="a folder or zip; copies stay whole")
-    command.add_argument("--image-column", metavar="COLUMN", help="the column that names each row's image")
     command.add_argument("--column", default="split", help="the name of the new column (default: split)")
 
 
@@ -68,24 +82,9 @@ def _measure(command: argparse.ArgumentParser) -> None:
     Exits 0 when it has measured, whatever it found, and 2 if the input cannot be used.
     """
     command.add_argument("table", type=Path)
-    _roles(command, embeddings=False)
-    leaks = command.add_argument_group("further leaks")
-    leaks.add_argument("--split", metavar="COLUMN", help="your own train/test split")
-    leaks.add_argument("--suspect", **COLUMNS, help="a column that may leak")
-    leaks.add_argument("--trusted", **COLUMNS, help="a column to keep although it looks like a leak")
-    leaks.add_argument(
-        "--preprocess", **MANY, metavar="STEP", help="scale, impute, select, target_encode or oversample"
-    )
-    leaks.add_argument("--function", metavar="FILE.py:NAME", help="a feature function, whose look-ahead is priced")
-    leaks.add_argument("--no-screen", action="store_true", help="do not look for copies and leaking columns")
-    how = command.add_argument_group("training")
-    how.add_argument("--model", **MANY, help="linear, forest, nearest or an import path (default: linear and forest)")
-    how.add_argument("--metric", **MANY, help="a scikit-learn scorer's name, recall@fpr=0.01, or FILE.py:NAME")
-    how.add_argument("--positive", metavar="CLASS", help="the class that precision, recall and AUC are about")
-    how.add_argument("--design", choices=["paired", "holdout", "kfold"], default="paired")
-    how.add_argument("--folds", type=int, default=5)
-    how.add_argument("--seeds", type=_seed, nargs="+", default=[0, 1, 2], metavar="SEED")
-    how.add_argument("--drop-incomplete", action="store_true", help="leave out rows with no target, group or time")
+    _settings(command, "columns", *ROLES, "split", "features", "where", "incomplete_rows", "array")
+    _settings(command, "further leaks", "suspect", "trusted", "preprocess", "feature_function", "known_after", "screen")
+    how = _settings(command, "training", "models", "metrics", "positive", "design", "folds", "test_share", "seeds")
     elsewhere = how.add_mutually_exclusive_group()
     elsewhere.add_argument("--export-folds", type=Path, metavar="FILE", help="write the folds, to train elsewhere")
     elsewhere.add_argument("--predictions", type=Path, metavar="FILE", help="score the predictions made on those folds")
@@ -135,21 +134,11 @@ def _run(command: argparse.ArgumentParser) -> None:
     """
 
 
-def _roles(command: argparse.ArgumentParser, embeddings: bool = True) -> None:
-    columns = command.add_argument_group("columns")
-    columns.add_argument("--target", metavar="COLUMN", help="what is predicted")
-    columns.add_argument("--task", choices=["auto", "classification", "regression"], default="auto")
-    columns.add_argument("--group", **COLUMNS, help="the entity that rows share; repeat it for nested levels")
-    columns.add_argument("--group-pattern", metavar="REGEX", help="cut the first group's id out of its column")
-    columns.add_argument("--time", **COLUMNS, help="repeat it for year, month, ...; @row is the order of the rows")
-    columns.add_argument("--embargo", metavar="SPAN", help="the gap needed before the test rows, such as '7 days'")
-    columns.add_argument("--entity", metavar="COLUMN", help="time must be in order within each of these only")
-    columns.add_argument("--exclude", **COLUMNS, help="a column that the model does not see")
-    columns.add_argument("--categorical", **COLUMNS, help="a column whose numbers are codes")
-    if embeddings:
-        columns.add_argument(
-            "--embeddings", type=Path, metavar="NPY", help="one vector per row, to find near copies by"
-        )
+def _settings(command: argparse.ArgumentParser, title: str, *keys: str) -> Any:
+    from leakworth.cli.flags import add_flags
+
+    add_flags(group := command.add_argument_group(title), *keys)
+    return group
 
 
 def _holdout(command: Any) -> None:

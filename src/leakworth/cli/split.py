@@ -2,23 +2,17 @@
 
 from argparse import Namespace
 from collections import Counter
-from contextlib import ExitStack
 from pathlib import Path
 
-import numpy as np
-
-from leakworth.cli.inputs import load_dataset
+from leakworth.cli.inputs import named_relations, read_study
 from leakworth.cli.outputs import require_new
-from leakworth.data.cells import read_cells
-from leakworth.data.columns import find_column
-from leakworth.data.image_files import Found, find_images, is_image_source, list_images
-from leakworth.data.image_tables import folder_table
-from leakworth.data.parts import find_split_column
-from leakworth.data.read import reading
+from leakworth.data.parts import UNUSED
+from leakworth.data.prepare import make_table
 from leakworth.data.write import write_table
-from leakworth.errors import InputError
-from leakworth.plan.repair import UNUSED, repaired_split
-from leakworth.settings.roles import LABEL
+from leakworth.errors import InputError, reading
+from leakworth.plan.repair import repaired_split
+from leakworth.relations.ids import shared_ids
+from leakworth.relations.search import found_relations
 
 
 def run(options: Namespace) -> int:
@@ -32,41 +26,21 @@ def run(options: Namespace) -> int:
     if shares["train"] <= 0:
         raise InputError("The test and validation sizes leave no rows to train on.")
 
-    is_images = is_image_source(options.table)
-    with ExitStack() as closing:
-        files: list[Found] = []
-        if is_images:
-            listed = list(list_images(options.table, closing))
-            with reading(options.table):
-                files, cells = list(listed), folder_table(listed)
-            options.target = options.target or (LABEL if cells[LABEL].notna().any() else None)
-        else:
-            cells = read_cells(options.table)
-        with reading(options.table):
-            old = find_split_column(cells)
-            if options.column in cells and options.column != old:
-                raise InputError(f"there is already a column {options.column!r}. Name the new one with --column.")
-            if bool(options.images) != bool(options.image_column):
-                raise InputError("--images and --image-column go together.")
-            if options.images:
-                names = cells[find_column(options.image_column, cells.columns)].astype("str").fillna("")
-                files = find_images(names, options.images, closing)
-            # Rows with different images are no copies, however alike their other columns are.
-            data = load_dataset(cells, options, unseen=cells.columns if files else [old or ""])
-            parts = repaired_split(data, shares, options.seed, _image_groups(files) if files else None)
-    write_table(cells.assign(**{options.column: parts}), output)
+    given, study = read_study(options)
+    table = make_table(given, study)
+    with reading(given.origin):
+        if options.column in given.cells and options.column != table.split:
+            raise InputError(f"there is already a column {options.column!r}. Name the new one with --column.")
+        relations = [*shared_ids(table), *found_relations(table), *named_relations(table, study)]
+        parts = repaired_split(table, relations, shares, options.seed)
+    write_table(given.cells.assign(**{options.column: parts}), output)
 
     sizes = Counter(parts.tolist())
-    print(f"Wrote {output}, with {'a new' if options.column == old else 'the'} split in column {options.column}:")
+    print(
+        f"Wrote {output}, with {'a new' if options.column == table.split else 'the'} split in column {options.column}:"
+    )
     for part in filter(sizes.get, [*shares, UNUSED]):
         print(f"  {part}: {sizes[part]:,} rows ({sizes[part] / len(parts):.1%})")
     if sizes[UNUSED]:
         print("Unused rows are inside the embargo, or have a relative in a later part.")
     return 0
-
-
-def _image_groups(files: list[Found]) -> np.ndarray:
-    from leakworth.relations.images.clusters import cluster_pairs
-    from leakworth.relations.images.find import match_images
-
-    return cluster_pairs(match_images(files), len(files))

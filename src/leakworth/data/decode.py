@@ -43,23 +43,19 @@ def open_image(content: bytes, least: int) -> Image.Image:
     return image if image.mode == "RGB" else image.convert("RGB")
 
 
-def decode_images(files: Sequence[Found], size: int, cache: Path, threads: int) -> None:
-    """Write the images to an .npy file of shape (rows, size, size, 3), or list all that fail."""
+def decode_images(files: Sequence[Found], size: int, threads: int, cache: Path | None = None) -> np.ndarray:
+    """The images by row, height, width and colour, in memory or in an .npy file. Raise for all that fail."""
     rows_by_file = defaultdict(list)
     for row, file in enumerate(files):
         rows_by_file[file].append(row)
-    distinct = list(rows_by_file)
-    pixels = disk_array(cache, np.uint8, (len(files), size, size, 3))
+    distinct, shape = list(rows_by_file), (len(files), size, size, 3)
+    pixels = disk_array(cache, np.uint8, shape) if cache else np.empty(shape, np.uint8)
 
     def decode(at: int, content: bytes) -> None:
         pixels[rows_by_file[distinct[at]]] = decode_image(content, size)
 
-    try:
-        for_each_image(distinct, decode, threads, "decode")
-    except InputError:
-        cache.unlink()
-        raise
-    pixels.flush()
+    for_each_image(distinct, decode, threads, "decode")
+    return pixels
 
 
 def disk_array(path: Path, dtype: Any, shape: tuple[int, ...]) -> np.memmap:

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from leakworth.errors import InputError
-
-REFERENCE = r"^.+:[A-Za-z_]\w*$"
+from leakworth.settings.base import REFERENCE
 
 
 def locate(reference: str) -> tuple[Path, str]:
@@ -18,7 +17,9 @@ def locate(reference: str) -> tuple[Path, str]:
     return (Path(module).parent, Path(module).stem) if module.endswith(".py") else (Path(), module)
 
 
-def load_function(reference: str) -> Callable[..., Any]:
+def load_function(reference: str | Callable[..., Any]) -> Callable[..., Any]:
+    if callable(reference):
+        return reference
     if not re.match(REFERENCE, reference):
         raise InputError(f"{reference!r} does not name a function. Write it as file.py:function.")
     folder, module = locate(reference)

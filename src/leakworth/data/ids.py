@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from leakworth.data.columns import as_text, blank_missing, is_text, plain_spelling
+from leakworth.data.text import as_text, blank_missing, is_text, plain_spelling
 from leakworth.errors import InputError
 
 
@@ -43,17 +43,17 @@ def linked(levels: list[np.ndarray], rows: int) -> np.ndarray:
         return levels[0]
     leaders = np.concatenate([partners(codes, np.arange(rows)) for codes in levels])
     members = np.tile(np.arange(rows), len(levels))
-    return connect(members[leaders >= 0], leaders[leaders >= 0], rows)
+    return connect(np.column_stack([members, leaders])[leaders >= 0], rows)
 
 
-def connect(one: np.ndarray, other: np.ndarray, rows: int) -> np.ndarray:
+def connect(pairs: np.ndarray, rows: int) -> np.ndarray:
     """Codes for the sets of rows that these pairs join, in order of first appearance."""
-    if not len(one):
+    if not len(pairs):
         return np.arange(rows)
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    graph = coo_array((np.ones(len(one), dtype=bool), (one, other)), shape=(rows, rows))
+    graph = coo_array((np.ones(len(pairs), dtype=bool), tuple(pairs.T)), shape=(rows, rows))
     return pd.factorize(connected_components(graph, directed=False)[1])[0]
 
 
@@ -63,8 +63,3 @@ def partners(codes: np.ndarray, among: np.ndarray) -> np.ndarray:
     first[codes[among[::-1]]] = among[::-1]
     first[-1] = -1  # rows without an id are not one group
     return first[codes]
-
-
-def shared_with_training(codes: np.ndarray, train: np.ndarray, test: np.ndarray) -> np.ndarray:
-    """The test rows whose group also has a training row."""
-    return test[partners(codes, train)[test] >= 0]

@@ -3,11 +3,11 @@
 import io
 import zipfile
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from PIL import Image
 
@@ -33,27 +33,24 @@ class Problem(NamedTuple):
 Found = ImageFile | Problem
 
 
-def is_image_source(path: Path) -> bool:
-    return path.is_dir() or path.suffix.lower() == ".zip"
-
-
 def on_disk(path: Path) -> Found:
     if not path.is_file():
         return Problem("missing", str(path))
     return ImageFile(path.parent, path.name, path.stat().st_size, partial(io.FileIO, path))
 
 
-def find_images(names: Iterable[str], sources: list[Path], closing: ExitStack) -> list[Found]:
-    """The one file that each name means, or why there is none."""
-    index, found = ImageIndex([file for source in sources for file in list_images(source, closing)]), list[Found]()
-    for name in names:
-        files = index.find(name)
-        problem = Problem("ambiguous", f"{name} (could be {listing(files)})") if files else Problem("missing", name)
-        found.append(files[0] if len(files) == 1 else problem)
-    return found
+@contextmanager
+def open_images(sources: Sequence[Path], names: Iterable[str] | None = None) -> Iterator[list[Any]]:
+    """Every image in the sources; or for each name its one file, or a `Problem`. Without sources, names are paths."""
+    with ExitStack() as closing:
+        files = [file for source in sources for file in _list_images(source, closing)]
+        if names is None:
+            yield files
+        else:
+            yield list(map(ImageIndex(files).find, names) if sources else (on_disk(Path(name)) for name in names))
 
 
-def list_images(source: Path, closing: ExitStack) -> Iterator[ImageFile]:
+def _list_images(source: Path, closing: ExitStack) -> Iterator[ImageFile]:
     """The images in a folder or zip. They can be opened until `closing` is closed."""
     if source.is_dir():
         files = [
@@ -90,8 +87,8 @@ class ImageIndex:
                 self._by_name[ending].append(file)
                 self._by_name[ending.rpartition(".")[0]].append(file)
 
-    def find(self, name: str) -> list[ImageFile]:
-        """Every file that the name could mean. Letter case counts only where it settles a tie."""
+    def find(self, name: str) -> Found:
+        """The one file that the name means. Letter case counts only where it settles a tie."""
         wanted = PurePosixPath("/", name.replace("\\", "/"))
         candidates = self._by_name.get("/".join(wanted.parts[1:][-2:]).lower(), [])
         spellings: list[Callable[[object], str]] = [str, lambda path: str(path).lower()]
@@ -104,5 +101,5 @@ class ImageIndex:
                 if path.endswith(ending) or path.rpartition(".")[0].endswith(ending)
             ]
             if matches:
-                return matches
-        return []
+                return Problem("ambiguous", f"{name} (could be {listing(matches)})") if matches[1:] else matches[0]
+        return Problem("missing", name)

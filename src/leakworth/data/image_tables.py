@@ -1,17 +1,25 @@
-"""A table for images that come without one: the subfolder is the label, and a train or test folder the split."""
+"""The images of a table's rows, and a table for images that come without one."""
 
-from pathlib import PurePosixPath
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path, PurePosixPath
 
 import pandas as pd
 
-from leakworth.data.image_files import ImageFile
+from leakworth.data.image_files import Found, ImageFile, open_images
 from leakworth.data.parts import PART_OF
+from leakworth.data.table import Table
 from leakworth.errors import InputError, listing
-from leakworth.settings.roles import IMAGE, LABEL, PART
+from leakworth.settings.sources import IMAGE, LABEL, PART
+
+
+def table_images(table: Table, sources: Sequence[Path]) -> AbstractContextManager[list[Found]]:
+    """Each row's image."""
+    return open_images(sources, table.frame[table.image].fillna(""))
 
 
 def folder_table(files: list[ImageFile]) -> pd.DataFrame:
-    """Columns image and label, and split if every image lies under such a folder."""
+    """Columns image and label, which is its subfolder, and split if each lies under a train or test folder."""
     if not files:
         raise InputError("there are no images.")
     rows = []

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from leakworth.data.columns import is_text, plain_spelling
 from leakworth.data.read import typed
+from leakworth.data.text import is_text, plain_spelling
 from leakworth.errors import InputError, listing
 
 

@@ -1,36 +1,85 @@
-"""A study's cells, from wherever its config says: a file, a loader function, or folders of images."""
+"""What a user brings, as cells: from a file, a loader function, folders of images, or Python's frames and arrays."""
 
-from contextlib import ExitStack
+from collections.abc import Callable
+from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from leakworth.data.cells import numbered, read_cells
 from leakworth.data.functions import load_function
-from leakworth.data.image_files import list_images
+from leakworth.data.image_files import open_images
 from leakworth.data.image_tables import folder_table
-from leakworth.data.read import load_array, reading
-from leakworth.errors import InputError, listing
-from leakworth.stages.files import Record
+from leakworth.data.read import load_array
+from leakworth.errors import InputError, listing, reading
+from leakworth.settings.data import Data
+from leakworth.settings.sources import Source
+
+ARRAY = "array["  # starts the name of each column of a study's `array`
 
 
-def study_cells(files: list[Path], arrays: list[Path], table: Record | None) -> tuple[pd.DataFrame, str]:
-    """The cells, and what to call them in a message."""
-    origin = (table and table["loader"]) or listing(files)
-    if table is None:
-        with ExitStack() as closing, reading(origin):
-            cells = folder_table([file for source in files for file in list_images(source, closing)])
-    elif table["loader"]:
-        loaded = load_function(table["loader"])(*files, **table["params"])
+@dataclass(frozen=True)
+class Given:
+    """Cells that have no roles yet, and what goes with them row by row."""
+
+    cells: pd.DataFrame
+    origin: str = ""  # what messages call the file; cells from Python have none
+    embeddings: np.ndarray | None = None
+    native: Any = None  # becomes `Table.native`
+
+
+def read_given(data: Data, locate: Callable[[Source], Path] = lambda source: source.path) -> Given:
+    """The files that the settings name, each of which `locate` finds."""
+    if data.table is None:
+        folders = [locate(source) for source in data.image_sources]
+        with open_images(folders) as files, reading(origin := listing(folders)):
+            cells = folder_table(files)
+    elif data.table.loader:
+        origin, paths = data.table.loader, map(locate, filter(None, [data.table.file]))
+        loaded = load_function(origin)(*paths, **data.table.params)
         if not isinstance(loaded, pd.DataFrame):
             raise InputError(f"{origin} returned {type(loaded).__name__}, where a pandas DataFrame is needed.")
         with reading(origin):
             cells = numbered(loaded)
     else:
-        cells = read_cells(files[0])
-    for path in arrays:
-        values = load_array(path)
-        if len(values) != len(cells):
-            raise InputError(f"{path} has {len(values):,} rows, and {origin} has {len(cells):,}.")
-        cells = cells.join(pd.DataFrame(values, cells.index).rename(columns="array[{}]".format))
-    return cells, origin
+        origin = str(path := locate(data.table_sources[0]))
+        cells = read_cells(path)
+    if data.array:
+        values = pd.DataFrame(_by_row(locate(data.array), cells, origin), cells.index)
+        cells = cells.join(values.rename(columns=lambda at: f"{ARRAY}{at}]"))
+    return with_embeddings(Given(cells, origin), locate(data.embeddings) if data.embeddings else None)
+
+
+def with_embeddings(given: Given, vectors: Any) -> Given:
+    """`vectors` is an array, an .npy file or None."""
+    if vectors is None:
+        return given
+    embeddings = _by_row(vectors, given.cells, given.origin or "X").astype(np.float32, copy=False)
+    if not np.isfinite(embeddings).all():
+        raise InputError("The embeddings hold values that are missing or infinite.")
+    return Given(given.cells, given.origin, embeddings, given.native)
+
+
+def _by_row(array: Any, cells: pd.DataFrame, origin: str) -> np.ndarray:
+    is_file = isinstance(array, str | PathLike)
+    values = load_array(Path(array)) if is_file else as_frame(array).to_numpy()
+    if len(values) != len(cells):
+        name = array if is_file else "`embeddings`"
+        raise InputError(f"{name} has {len(values):,} rows, and {origin} has {len(cells):,}.")
+    return values
+
+
+def as_frame(table: Any) -> pd.DataFrame:
+    """NumPy, pandas or Polars data as a pandas frame. Axes past the second are flattened."""
+    if type(table).__module__.startswith("polars"):
+        return pd.DataFrame((table.collect() if hasattr(table, "collect") else table).to_pandas())
+    if isinstance(table, pd.Series | pd.DataFrame | pd.Index | list | tuple | dict):
+        return pd.DataFrame(table)
+    array = np.asarray(table)
+    if array.ndim == 0:
+        raise InputError(f"Expected a table or an array, and got {type(table).__name__}.")
+    flat = array if array.dtype.names else array.reshape(len(array), int(np.prod(array.shape[1:])))
+    return pd.DataFrame(flat, copy=False)

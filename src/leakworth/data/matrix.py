@@ -1,5 +1,6 @@
-"""Any table of features as one numeric matrix, which is what the checks read."""
+"""A table's columns as one numeric matrix, which is what the checks and the searches for copies read."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -7,8 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from leakworth.data.columns import FEWEST_IDS, holds_row_ids, is_named_like_an_id
-from leakworth.errors import InputError
+from leakworth.data.columns import Column, Kind, describe_columns
 
 MOST_DENSE_CELLS = 50_000_000
 GLANCE = 20_000  # rows that describe a column well enough
@@ -16,14 +16,23 @@ FEWEST_LEVELS = 11  # a numeric column with this many values is a measurement
 
 
 @dataclass(frozen=True)
-class Features:
+class Matrix:
     """Rows by columns, with NaN for a missing value and a code for each category."""
 
     values: np.ndarray
     names: list[str]
+    kinds: list[Kind]
     categories: dict[int, pd.Index]  # what the codes of each categorical column stand for
-    row_ids: list[str]  # columns that only name the rows, and are not in `values`
+    seen: int  # so many columns, the first, are features
     sparse: Any = None  # the whole matrix, when `values` holds only its fullest columns
+
+    @cached_property
+    def as_seen(self) -> "Matrix":
+        """Without the ids and dates that no model sees, unless they are all that there is."""
+        if (seen := self.seen) in (0, len(self.names)):
+            return self
+        categories = {at: labels for at, labels in self.categories.items() if at < seen}
+        return Matrix(self.values[:, :seen], self.names[:seen], self.kinds[:seen], categories, seen)
 
     @cached_property
     def glance(self) -> np.ndarray:
@@ -39,7 +48,7 @@ class Features:
     @cached_property
     def numeric(self) -> np.ndarray:
         """The positions of the numeric columns that vary and are no ids."""
-        plain = [at not in self.categories and not is_named_like_an_id(name) for at, name in enumerate(self.names)]
+        plain = [kind == "number" and at not in self.categories for at, kind in enumerate(self.kinds)]
         return np.flatnonzero(np.array(plain) & (self.levels > 1))
 
     @cached_property
@@ -48,12 +57,12 @@ class Features:
         return self.numeric[self.levels[self.numeric] >= FEWEST_LEVELS]
 
     @cached_property
-    def hashes(self) -> np.ndarray:
-        """One number per row, the same for equal rows."""
+    def patterns(self) -> np.ndarray:
+        """A code per row, the same for equal rows."""
         if self.sparse is None:
-            return hash_rows(self.values)
+            return pd.factorize(hash_rows(self.values))[0]
         cells = _mix(_mix(self.sparse.indices.astype(np.uint64) + np.uint64(1)) ^ _bits(self.sparse.data))
-        return np.diff(np.append(np.uint64(0), cells.cumsum())[self.sparse.indptr])
+        return pd.factorize(np.diff(np.append(np.uint64(0), cells.cumsum())[self.sparse.indptr]))[0]
 
     def named(self, columns: Any) -> list[str]:
         return [self.names[column] for column in columns]
@@ -94,98 +103,35 @@ def _mix(bits: np.ndarray) -> np.ndarray:
     return bits ^ (bits >> np.uint64(31))
 
 
-def as_frame(table: Any) -> pd.DataFrame:
-    """NumPy, pandas or Polars data as a pandas frame. Axes past the second are flattened."""
-    if isinstance(table, pd.Series | pd.DataFrame):
-        return pd.DataFrame(table)
-    if type(table).__module__.startswith("polars"):
-        return pd.DataFrame((table.collect() if hasattr(table, "collect") else table).to_pandas())
-    if isinstance(table, list | tuple | dict):
-        return pd.DataFrame(table)
-    array = np.asarray(table)
-    if array.ndim == 0:
-        raise InputError(f"Expected a table or an array, and got {type(table).__name__}.")
-    flat = array if array.dtype.names else array.reshape(len(array), int(np.prod(array.shape[1:])))
-    return pd.DataFrame(flat, copy=False)
-
-
-def is_sparse(table: Any) -> bool:
-    return hasattr(table, "tocsr")
-
-
-def as_features(table: Any) -> Features:
-    if is_sparse(table):
-        return _from_sparse(table)
-    frame = as_frame(table)
-    names = [str(name) for name in frame.columns]
+def dense_matrix(frame: pd.DataFrame, columns: Mapping[str, Column], features: Collection[str]) -> Matrix:
+    """The columns that do more than name their rows, with the features first."""
+    names = [name for name, column in columns.items() if not column.names_rows or len(columns) == 1]
+    seen = set(features).intersection(names)
+    names.sort(key=lambda name: name not in seen)
+    frame, kinds = frame[names], [columns[name].kind for name in names]
     if all(isinstance(kind, np.dtype) and kind.kind == "f" for kind in frame.dtypes):
         values = frame.to_numpy(np.float32 if (frame.dtypes == np.float32).all() else np.float64)
-        if not any(map(_counts_rows, values.T)):
-            return Features(values, names, {}, [])
-
-    values = np.empty(frame.shape, order="F")
-    kept: list[str] = []
-    row_ids, categories = [], {}
-    for name, (_, column) in zip(names, frame.items(), strict=True):
-        numbers, labels = _encode(column)
-        is_text_id = labels is not None and len(names) > 1 and len(labels) == len(frame) and holds_row_ids(labels)
-        is_named_id = is_named_like_an_id(name) and pd.Index(numbers).is_unique
-        if is_text_id or is_named_id or (labels is None and _counts_rows(numbers)):
-            row_ids.append(name)
-            continue
-        if labels is not None:
-            categories[len(kept)] = pd.Index(labels)
-        values[:, len(kept)] = numbers
-        kept.append(name)
-    return Features(values[:, : len(kept)], kept, categories, row_ids)
+        return Matrix(values, names, kinds, {}, len(seen))
+    values, categories = np.empty(frame.shape, order="F"), {}
+    for at, (_, column) in enumerate(frame.items()):
+        kind = column.dtype.kind
+        if kind in "fb" or (kind in "iu" and not (column.astype("Float64").abs() >= 2**53).any()):
+            values[:, at] = column.to_numpy(np.float64, na_value=np.nan)
+        else:
+            codes, labels = pd.factorize(column, sort=kind == "M")
+            values[:, at], categories[at] = np.where(codes < 0, np.nan, codes), labels.astype("str")
+    return Matrix(values, names, kinds, categories, len(seen))
 
 
-def _counts_rows(values: np.ndarray) -> bool:
-    head = values[:100]
-    whole = np.isfinite(head).all() and (head == head.round()).all() and np.isfinite(values).all()
-    if not whole or not (values == values.round()).all() or np.abs(values).max() >= 2**63:
-        return False
-    column = pd.Series(values.astype(np.int64))
-    return holds_row_ids(column) or _are_drawn_ids(column)
-
-
-def _are_drawn_ids(column: pd.Series) -> bool:
-    """Long numbers that never repeat and are spread evenly, as no amount is."""
-    if len(column) < FEWEST_IDS or column.median() < 1e5 or not column.is_unique:
-        return False
-    return bool(
-        np.abs(np.sort(column - column.min()) / np.ptp(column) - np.linspace(0, 1, len(column))).max()
-        < 2 / len(column) ** 0.5
-    )
-
-
-def _encode(column: pd.Series) -> tuple[np.ndarray, pd.Series | None]:
-    """A column as floats, and the labels behind them if they are codes."""
-    column = column.infer_objects()
-    if column.dtype == object and pd.api.types.infer_dtype(column) in (
-        "mixed-integer-float",
-        "decimal",
-        "integer",
-        "floating",
-    ):
-        column = column.astype("Float64")
-    kind = column.dtype.kind
-    if kind in "fb" or (kind in "iu" and not (column.astype("Float64").abs() >= 2**53).any()):
-        return column.to_numpy(np.float64, na_value=np.nan), None
-    try:
-        codes, labels = pd.factorize(column, sort=kind in "mM")
-    except TypeError:  # cells that are lists
-        codes, labels = pd.factorize(column.map(repr))
-    return np.where(codes < 0, np.nan, codes), pd.Series(labels.astype("str"))
-
-
-def _from_sparse(table: Any) -> Features:
-    matrix = table.tocsr().astype(np.float64, copy=True)
+def sparse_matrix(given: Any) -> Matrix:
+    matrix = given.astype(np.float64, copy=True)
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
-    rows, columns = matrix.shape
-    if rows * columns <= MOST_DENSE_CELLS // 10:
-        return as_features(matrix.toarray())
-    filled = np.bincount(matrix.indices, minlength=columns)
+    rows, width = matrix.shape
+    if rows * width <= MOST_DENSE_CELLS // 10:
+        frame = pd.DataFrame(matrix.toarray()).rename(columns=str)
+        return dense_matrix(frame, describe_columns(frame), frame.columns)
+    filled = np.bincount(matrix.indices, minlength=width)
     fullest = np.sort(np.argsort(-filled, kind="stable")[: min(1000, max(10, MOST_DENSE_CELLS // 10 // rows))])
-    return Features(matrix[:, fullest].toarray(), [str(column) for column in fullest], {}, [], matrix)
+    names = [str(column) for column in fullest]
+    return Matrix(matrix[:, fullest].toarray(), names, ["number"] * len(names), {}, len(names), matrix)

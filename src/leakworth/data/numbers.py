@@ -4,7 +4,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from leakworth.data.columns import blank_missing, is_text
+from leakworth.data.text import blank_missing, is_text
 from leakworth.errors import InputError, listing
 
 MOSTLY = 0.9  # a column with this share of numbers is numeric, and its other cells are mistakes
@@ -28,7 +28,7 @@ def parse_numbers(cells: pd.DataFrame, lenient: bool = False) -> pd.DataFrame:
     if not written:
         return pd.DataFrame(columns, copy=False)
 
-    decimal = _decimal_mark(cells, written)
+    decimal = _decimal_mark(cells, written, lenient)
     for name, column in written.items():
         valid = column.str.fullmatch(_number_pattern(decimal)) | column.isna()
         if valid.all():
@@ -90,7 +90,7 @@ def _number_pattern(decimal: str) -> str:
     return rf"[-+]?(({whole}([{decimal}]\d*)?|[{decimal}]\d+)([eE][-+]?\d+)?|[iI]nf(inity)?)"
 
 
-def _decimal_mark(cells: pd.DataFrame, written: dict[str, pd.Series]) -> str:
+def _decimal_mark(cells: pd.DataFrame, written: dict[str, pd.Series], lenient: bool) -> str:
     """The file's decimal mark, from the cells that can be read in one way only."""
     with_comma = {name: column[column.str.contains(",")] for name, column in written.items()}
     commas = pd.concat(with_comma).astype("str")
@@ -101,8 +101,8 @@ def _decimal_mark(cells: pd.DataFrame, written: dict[str, pd.Series]) -> str:
     every = pd.concat([*text, commas]).astype("str")
     point, comma = (every.str.fullmatch(_number_pattern(mark)) for mark in ".,")
     only_point, only_comma = (point & ~comma).sum(), (comma & ~point).sum()
-    if only_point or only_comma:
-        return "." if only_point > only_comma else ","
+    if only_point or only_comma or lenient:
+        return "," if only_comma >= max(only_point, 1) else "."
     (name, row), value = next(iter(commas[as_point].items()))
     raise InputError(
         f"row {row} of column {name!r} holds {value!r}, where the comma may mark decimals or thousands. "

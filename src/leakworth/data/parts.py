@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from leakworth.data.columns import as_text, blank_missing, is_text, plain_spelling
+from leakworth.data.folds import Fold
+from leakworth.data.text import as_text, blank_missing, is_text, plain_spelling
 from leakworth.errors import InputError, listing
 
 SPELLINGS = {
@@ -11,7 +12,8 @@ SPELLINGS = {
     "validation": ["validation", "val", "valid", "validate", "dev", "development", "validationset"],
     "test": ["test", "testing", "tst", "te", "holdout", "heldout", "eval", "evaluation", "testset"],
 }
-PART_OF = {spelling: part for part, spellings in SPELLINGS.items() for spelling in spellings} | {"unused": "unused"}
+UNUSED, TRAIN_VS_TEST = "unused", "train vs test"
+PART_OF = {spelling: part for part, spellings in SPELLINGS.items() for spelling in spellings} | {UNUSED: UNUSED}
 MOST_FOLDS = 100
 
 
@@ -19,7 +21,7 @@ def find_split_column(cells: pd.DataFrame) -> str | None:
     """The last column that says train and test."""
     for name in cells.columns[::-1]:
         is_worded = is_text(cells[name]) and str(cells[name].iloc[0]).lower() in PART_OF
-        if is_worded and len(set(cells[name].str.lower().map(PART_OF).dropna().unique()) - {"unused"}) > 1:
+        if is_worded and len(set(cells[name].str.lower().map(PART_OF).dropna().unique()) - {UNUSED}) > 1:
             return name
     return None
 
@@ -43,21 +45,21 @@ def name_parts(column: pd.Series) -> pd.Series:
         raise InputError(
             f"row {row} of column {column.name!r} holds {column[row]!r}. Write train, validation, test or unused there."
         )
-    if not 2 <= len(set(parts.unique()) - {"unused"}) <= MOST_FOLDS:
+    if not 2 <= len(set(parts.unique()) - {UNUSED}) <= MOST_FOLDS:
         raise InputError(
             f"column {column.name!r} holds {listing(map(repr, spellings))}, but a split has 2 to {MOST_FOLDS} parts."
         )
     return parts
 
 
-def part_pairs(parts: pd.Series) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+def part_pairs(parts: pd.Series) -> dict[str, Fold]:
     """The earlier and later rows of every pair of named parts, or else of each fold against the rest."""
     present = [part for part in SPELLINGS if (parts == part).any()]
     if not present:
         folds = sorted(parts.unique(), key=lambda name: (len(name), name))
-        return {f"fold {fold}": (np.flatnonzero(parts != fold), np.flatnonzero(parts == fold)) for fold in folds}
+        return {f"fold {fold}": Fold(np.flatnonzero(parts != fold), np.flatnonzero(parts == fold)) for fold in folds}
     return {
-        f"{earlier} vs {later}": (np.flatnonzero(parts == earlier), np.flatnonzero(parts == later))
+        f"{earlier} vs {later}": Fold(np.flatnonzero(parts == earlier), np.flatnonzero(parts == later))
         for at, earlier in enumerate(present)
         for later in present[at + 1 :]
     }

@@ -1,106 +1,120 @@
-"""From a user's cells to validated samples: assign roles, filter rows and choose the features."""
+"""The one way to a `Table`: give the cells their roles, filter the rows and choose the features."""
+
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from leakworth.data.columns import (
-    FEWEST_IDS,
-    as_text,
-    find_column,
-    holds_dates,
-    holds_row_ids,
-    is_named_like_an_id,
-    is_text,
-    plain_spelling,
-)
+from leakworth.data.columns import FEWEST_IDS, describe_columns
 from leakworth.data.ids import read_ids
 from leakworth.data.labels import read_labels
-from leakworth.data.parts import find_split_column, name_parts
+from leakworth.data.load import ARRAY, Given
+from leakworth.data.parts import find_split_column
 from leakworth.data.read import typed
-from leakworth.data.table import COMPUTED, TIME, Samples
-from leakworth.data.target import Target, Task, as_target
+from leakworth.data.table import COMPUTED, ENTITY, TIME, Table
+from leakworth.data.target import Target, as_target
+from leakworth.data.text import as_text, find_column, plain_spelling
 from leakworth.data.times import ROW_ORDER, order_by, parse_span
-from leakworth.errors import InputError, listing, suggestion
-from leakworth.settings.roles import Roles
+from leakworth.errors import InputError, listing, reading, suggestion
+from leakworth.settings.data import Data
+from leakworth.settings.sources import LABEL
 
 MAX_CLASSES = 1000
 
 
-def prepare_samples(
-    cells: pd.DataFrame, roles: Roles, image: str | None = None, needs_features: bool = True
-) -> Samples:
-    """Validate a table. No id, group, time or split column is among the features of the result."""
+def make_table(given: Given, data: Data, to_fit: bool = False) -> Table:
+    """No id, group, time or split column is among the features of the result.
+
+    An audit reports gaps in the ids, the times and the target. A table `to_fit` models on may have none.
+    """
+    with reading(given.origin):
+        table = _with_roles(given, data, to_fit)
+        if to_fit:
+            _require_fit(table)
+        elif data.entity and not data.time:
+            raise InputError("an order per entity needs times.")
+        return table
+
+
+def _with_roles(given: Given, data: Data, to_fit: bool) -> Table:
+    cells = given.cells
     columns = pd.Index([name for name in cells.columns if not name.startswith(COMPUTED)])
 
     def named(*names: str | None) -> list[str]:
         return [name if name in columns else find_column(name, columns) for name in names if name is not None]
 
-    (target,), split, images = named(roles.target), named(roles.split), named(image)
-    if not split and (found := find_split_column(cells)) not in named(target, *roles.exclude, *roles.features):
+    is_labelled = data.images and not data.table and LABEL in cells and (to_fit or cells[LABEL].notna().any())
+    target, split = named(LABEL if data.target is None and is_labelled else data.target), named(data.split)
+    groups, images = named(*(group.column for group in data.group)), named(data.images.column if data.images else None)
+    times, entity = named(*(name for name in data.time if name != ROW_ORDER)), named(data.entity)
+    wanted, suspects, trusted = named(*data.features), named(*data.suspect), named(*data.trusted)
+    excluded, categorical = named(*data.exclude), named(*data.categorical)
+    if not split and (found := find_split_column(cells)) not in [*target, *excluded, *wanted]:
         split = named(found)
-    groups = named(*(group.column for group in roles.group))
-    times = named(*(name for name in roles.time if name != ROW_ORDER))
-    reserved = _reserve(
-        {
-            "target": [target],
-            "group": groups,
-            "time": times,
-            "entity": named(roles.entity),
-            "split": split,
-            "image": images,
-        }
-    )
-    wanted, suspects, categorical = named(*roles.features), named(*roles.suspect), named(*roles.categorical)
-    withheld = dict.fromkeys(named(*roles.exclude), "excluded") | reserved
+    roles = {"target": target, "group": groups, "time": times, "entity": entity, "split": split, "image": images}
+    reserved = _reserve(roles)
+    withheld = dict.fromkeys(excluded, "excluded") | reserved
     for name in [*wanted, *suspects]:
         if name in reserved or (name in suspects and name in withheld):
             raise InputError(f"{name!r} is listed as a feature or a suspect, but it is {withheld[name]}.")
-    if roles.embargo and not roles.time:
-        raise InputError("an embargo needs a time column.")
-    cells = _keep_rows(cells, roles.where)
-
-    keys = {name: read_ids(cells[name], group.pattern) for name, group in zip(groups, roles.group, strict=True)}
-    keys |= {name: name_parts(cells[name]) for name in split}
-    keys[target] = read_labels(cells[target], as_spelt=target in categorical)
-    if images:  # under a name of its own, since a group may be cut out of the same column
-        image = f"{images[0]} (file)" if images[0] in groups else images[0]
-        keys[image] = read_ids(cells[images[0]]).str.strip()
-    if roles.time:
-        order = {ROW_ORDER: cells.index} if ROW_ORDER in roles.time else {}
-        keys[TIME] = order_by(cells[times].assign(**order))
-        parse_span(roles.embargo or 0, keys[TIME])
-    table = _complete_rows(pd.DataFrame(keys), {TIME: listing(times)}, roles.incomplete_rows == "drop")
-    outcome = _checked_target(table[target], "classification" if target in categorical else roles.task)
-
     if wanted or images:
-        listed = {*wanted, *suspects, *withheld}
+        listed = {*wanted, *suspects, *withheld, *(name for name in columns if data.array and name.startswith(ARRAY))}
         withheld |= {name: "not listed under features" for name in columns if name not in listed}
-    kept = [name for name in cells.columns if name.removeprefix(COMPUTED) not in withheld]
-    features = typed(cells[kept] if len(table) == len(cells) else cells.loc[table.index, kept], categorical)
-    if not wanted:
-        chosen = [*suspects, *named(*roles.trusted), *(name for name in columns if COMPUTED + name in cells)]
-        judged = (name for name in kept if name.removeprefix(COMPUTED) not in chosen)
-        reasons = {name: _why_no_feature(features[name], table[groups]) for name in judged}
-        withheld |= {name: reason for name, reason in reasons.items() if reason}
-        features = features.drop(columns=[name for name in kept if name in withheld])
-    _check_features(features, withheld, may_be_none=bool(images) or not needs_features)
-    del withheld[target]
-    return Samples(
-        pd.concat([table, features], axis=1),
-        target,
-        outcome.classes is not None,
-        groups,
-        [name for name in features.columns if not name.startswith(COMPUTED)],
-        withheld,
-        suspects,
-        trusted=named(*roles.trusted),
-        positive=_positive(outcome, roles.positive),
-        time=times + [ROW_ORDER] * (ROW_ORDER in roles.time),
-        embargo=roles.embargo,
-        image=image,
-        split=next(iter(split), None),
-        dropped_rows=len(cells) - len(table),
+
+    rows = _chosen_rows(cells, data.where)
+    cells = _take(cells, rows)
+    keys = {name: read_ids(cells[name], group.pattern) for name, group in zip(groups, data.group, strict=True)}
+    keys |= {name: read_labels(cells[name], as_spelt=name in categorical) for name in target}
+    image = next((f"{name} (file)" if name in groups else name for name in images), None)  # it may hold a group too
+    keys |= {image: read_ids(cells[images[0]]).str.strip()} if image else {}
+    if data.time:
+        keys[TIME] = order_by(cells[times].assign(**{ROW_ORDER: rows} if ROW_ORDER in data.time else {}))
+        parse_span(data.embargo or 0, keys[TIME])
+    frame = pd.DataFrame(keys, index=cells.index, copy=False)
+    if to_fit:
+        complete = _complete_rows(frame, {TIME: listing(times)}, data.incomplete_rows == "drop")
+        frame, cells, dropped, rows = (
+            _take(frame, complete),
+            _take(cells, complete),
+            len(rows) - len(complete),
+            rows[complete],
+        )
+    frame = frame.assign(**{ENTITY: read_ids(cells[entity[0]])}) if entity else frame
+
+    read = [name for name in cells.columns if name.removeprefix(COMPUTED) not in withheld]
+    values = typed(cells[read], categorical, lenient=not (to_fit or given.origin))
+    chosen = {*wanted, *suspects, *trusted, *(name for name in columns if COMPUTED + name in cells)}
+    guessed = _no_features(values[[name for name in read if name.removeprefix(COMPUTED) not in chosen]], frame[groups])
+    unread = cells[[name for name in withheld if name not in keys]]
+    outcome = (
+        as_target(frame[target[0]], "classification" if target[0] in categorical else data.task) if target else None
     )
+    return Table(
+        pd.concat([frame, values, unread], axis=1),
+        next(iter(target), None),
+        outcome is not None and outcome.classes is not None,
+        groups,
+        [name for name in read if name not in guessed and not name.startswith(COMPUTED)],
+        {name: reason for name, reason in (withheld | guessed).items() if name not in target},
+        list(guessed),
+        suspects,
+        trusted,
+        _positive(outcome, data.positive) if outcome else 1,
+        times + [ROW_ORDER] * (ROW_ORDER in data.time),
+        data.embargo,
+        image,
+        next(iter(split), None),
+        dropped_rows=dropped if to_fit else 0,
+        embeddings=_take(given.embeddings, rows),
+        native=_take(given.native, rows),
+    )
+
+
+def _take(table: Any, rows: np.ndarray) -> Any:
+    """Those rows, with no copy if they are all."""
+    if table is None or table.shape[0] == len(rows):
+        return table
+    return table.iloc[rows] if isinstance(table, pd.DataFrame) else table[rows]
 
 
 def _reserve(columns_by_role: dict[str, list[str]]) -> dict[str, str]:
@@ -113,7 +127,7 @@ def _reserve(columns_by_role: dict[str, list[str]]) -> dict[str, str]:
     return reserved
 
 
-def _keep_rows(cells: pd.DataFrame, where: dict[str, list[str]]) -> pd.DataFrame:
+def _chosen_rows(cells: pd.DataFrame, where: dict[str, list[str]]) -> np.ndarray:
     keep = np.ones(len(cells), dtype=bool)
     for name, values in where.items():
         text = as_text(cells[find_column(name, cells.columns)])
@@ -125,31 +139,20 @@ def _keep_rows(cells: pd.DataFrame, where: dict[str, list[str]]) -> pd.DataFrame
         keep &= column.isin(wanted).to_numpy()
     if not keep.any():
         raise InputError("no row meets all the conditions under `where`.")
-    return cells if keep.all() else cells[keep]
+    return np.flatnonzero(keep)
 
 
-def _complete_rows(table: pd.DataFrame, shown: dict[str, str], drop: bool) -> pd.DataFrame:
-    for name in table.columns:
-        rows = table.index[table[name].isna()]
-        if len(rows) and (not drop or len(rows) == len(table)):
+def _complete_rows(keys: pd.DataFrame, shown: dict[str, str], drop: bool) -> np.ndarray:
+    complete = np.ones(len(keys), bool)
+    for name, column in keys.items():
+        rows = keys.index[complete & column.isna().to_numpy()]
+        if len(rows) and (not drop or len(rows) == complete.sum()):
             raise InputError(
-                f"column {shown.get(name, name)!r} has no value in {len(rows):,} of {len(table):,} rows "
+                f"column {shown.get(name, name)!r} has no value in {len(rows):,} of {complete.sum():,} rows "
                 f"(row {listing(rows)}). Fill them in, or set `incomplete_rows: drop` to leave those rows out."
             )
-        table = table.drop(rows)
-    return table
-
-
-def _checked_target(column: pd.Series, task: Task) -> Target:
-    outcome = as_target(column, task)
-    if np.ptp(outcome.values) == 0:
-        raise InputError(f"the target {column.name!r} is {outcome.show(0)} in every row.")
-    if len(outcome.classes or []) > min(MAX_CLASSES, len(column) / 2):
-        raise InputError(
-            f"the target {column.name!r} has {column.nunique():,} different values in {len(column):,} rows, so it "
-            f"does not look like classes. A study takes up to {MAX_CLASSES:,} of them; or set the task to regression."
-        )
-    return outcome
+        complete &= column.notna().to_numpy()
+    return np.flatnonzero(complete)
 
 
 def _positive(outcome: Target, name: str | None) -> int:
@@ -159,28 +162,40 @@ def _positive(outcome: Target, name: str | None) -> int:
     return 1 if name is None else classes.index(name)
 
 
-def _why_no_feature(column: pd.Series, groups: pd.DataFrame) -> str | None:
-    if not column.count():
-        return "empty"
-    if holds_dates(column):
-        return "holds dates"
-    if is_named_like_an_id(str(column.name)) or holds_row_ids(column):
-        return "looks like an id"
-    if is_text(column) and (distinct := column.nunique()) >= FEWEST_IDS // 2:
-        for name, ids in groups.items():
-            if distinct == ids.nunique() == column.groupby(ids).nunique().sum():
-                return f"another name for {name}"
-    return None
+def _no_features(values: pd.DataFrame, groups: pd.DataFrame) -> dict[str, str]:
+    """The columns that no model should see, with the evidence."""
+    reasons = {}
+    for name, column in describe_columns(values).items():
+        if not column.is_feature:
+            reasons[name] = column.evidence
+        elif (
+            column.kind != "number" and len(groups.columns) and (distinct := values[name].nunique()) >= FEWEST_IDS // 2
+        ):
+            for group, ids in groups.items():
+                if distinct == ids.nunique() == values[name].groupby(ids.array).nunique().sum():
+                    reasons.setdefault(name, f"is another name for {group}")
+    return reasons
 
 
-def _check_features(features: pd.DataFrame, withheld: dict[str, str], may_be_none: bool) -> None:
-    if features.columns.empty and not may_be_none:
-        reasons = listing((f"{name} ({reason})" for name, reason in withheld.items()), 10)
+def _require_fit(table: Table) -> None:
+    if table.target is None:
+        raise InputError("a target is needed.")
+    if np.ptp(table.truth) == 0:
+        raise InputError(f"the target {table.target!r} is {table.outcome.show(0)} in every row.")
+    if len(table.classes) > min(MAX_CLASSES, len(table) / 2):
+        raise InputError(
+            f"the target {table.target!r} has {len(table.classes):,} different values in {len(table):,} rows, so it "
+            f"does not look like classes. A study takes up to {MAX_CLASSES:,} of them; or set the task to regression."
+        )
+    if not (table.features or table.image or table.is_sparse):
+        reasons = listing((f"{name} ({reason})" for name, reason in table.withheld.items()), 10)
         raise InputError(f"no column is left as a feature: {reasons}. List some under `features`.")
-    floats = features.select_dtypes("floating")
+    computed = [COMPUTED + name for name in table.looking_ahead]
+    floats = table.frame[[*table.features, *computed]].select_dtypes("floating")
     rows, columns = np.nonzero(np.abs(floats.to_numpy(float, na_value=np.nan)) > 3e38)
     if len(rows):
         places = listing(floats.index[rows[columns == columns[0]]])
         raise InputError(
             f"column {floats.columns[columns[0]]!r} is infinite or too large in row {places}. Empty those cells."
         )
+    table.parts  # noqa: B018 (a split that cannot be read is refused here, where the file's name is known)

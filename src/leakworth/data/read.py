@@ -1,42 +1,48 @@
 """A table from a file, with its columns typed."""
 
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from leakworth.data.cells import read_cells
-from leakworth.data.columns import as_text, blank_missing, find_column
 from leakworth.data.numbers import parse_numbers
-from leakworth.errors import InputError
+from leakworth.data.text import as_plain, as_text, blank_missing, find_column
+from leakworth.errors import InputError, reading
 
 
 def read_table(path: str | Path, text: Collection[str] = ()) -> pd.DataFrame:
-    """A delimited, Parquet or Excel file, indexed by row number. The columns in `text` are kept as written."""
+    """Read a table as every command does: the same whatever its separator, encoding or decimal mark.
+
+    Parameters
+    ----------
+    path : a delimited text file, gzipped or not, a Parquet file, or a workbook with one table.
+    text : columns to keep as they are written, although they may hold digits.
+
+    Returns
+    -------
+    A DataFrame indexed by the row numbers that a spreadsheet shows. An ambiguous file raises `InputError`.
+
+    Examples
+    --------
+    >>> _ = Path("weights.csv").write_text("id;kg\\n007;1,5\\n008;2,25\\n")
+    >>> lw.read_table("weights.csv").to_dict("index")
+    {2: {'id': '007', 'kg': 1.5}, 3: {'id': '008', 'kg': 2.25}}
+    """
     cells = read_cells(Path(path))
     with reading(path):
         return typed(cells, [find_column(name, cells.columns) for name in text])
 
 
 def typed(cells: pd.DataFrame, text: Collection[str] = (), lenient: bool = False) -> pd.DataFrame:
-    """Each column as numbers, dates or text. With `lenient`, a spoiled column of numbers stays text."""
+    """Each column as numbers, dates or text. With `lenient`, spoiled numbers stay text, and 1,234 is a thousand."""
     if not set(text) & set(cells.columns) and all(kind.kind in "iufbM" for kind in cells.dtypes):
         return cells
-    plain = {name: column if column.dtype.kind in "iufbM" else as_text(column) for name, column in cells.items()}
+    plain = {name: as_plain(column) for name, column in cells.items()}
     codes = {name: blank_missing(as_text(plain.pop(name)), words=False) for name in cells if name in text}
     parsed = parse_numbers(pd.DataFrame(plain, index=cells.index, copy=False), lenient)
     return pd.concat([parsed, pd.DataFrame(codes, index=cells.index)], axis=1)[cells.columns]
-
-
-@contextmanager
-def reading(origin: object) -> Iterator[None]:
-    """Put the file's name before any complaint about its content."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{origin}: {error}") from None
 
 
 def load_array(path: Path) -> np.ndarray:

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from leakworth.errors import InputError
+from leakworth.settings.data import Task
 
-Task = Literal["auto", "classification", "regression"]
 MOST_NUMBERED_CLASSES = 20
 QUANTILES = 10
 

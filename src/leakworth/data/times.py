@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
-from leakworth.data.columns import blank_missing
 from leakworth.data.numbers import parse_numbers
+from leakworth.data.text import blank_missing
 from leakworth.errors import InputError
 
 ROW_ORDER = "@row"  # stands for the order of the rows, wherever a time column is named

@@ -1,16 +1,18 @@
 """Where a network computes, set up to give the same numbers on every run."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
 
 from leakworth.errors import InputError
+from leakworth.fit.machine import cpu_info
 from leakworth.settings.model import Recipe
 
 
 class Device:
     def __init__(self, recipe: Recipe) -> None:
-        torch.set_num_threads(1)  # sums depend on the thread count, and fits side by side are faster anyway
         self.is_cuda = recipe.device != "cpu" and torch.cuda.is_available()
         if recipe.device == "cuda" and not self.is_cuda:
             raise InputError("The config asks for `device: cuda`, but PyTorch finds no CUDA device.")
@@ -26,6 +28,18 @@ class Device:
             f"{torch.cuda.get_device_name() if self.is_cuda else 'CPU'}, {'bfloat16' if self.bfloat16 else 'float32'}"
         )
 
+    @contextmanager
+    def seeded(self, seed: int) -> Iterator[None]:
+        """On one thread, since sums depend on their number. The caller's own settings come back afterwards."""
+        threads = torch.get_num_threads()
+        torch.set_num_threads(1)
+        try:
+            with torch.random.fork_rng(range(torch.cuda.device_count() if self.is_cuda else 0)):
+                torch.manual_seed(seed)
+                yield
+        finally:
+            torch.set_num_threads(threads)
+
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.name, torch.bfloat16, enabled=self.bfloat16)
 
@@ -37,7 +51,7 @@ class Device:
         """Emulating it is slower than float32, so only the hardware's own counts."""
         if self.is_cuda:
             return torch.cuda.is_bf16_supported(including_emulation=False)
-        return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+        return "avx512_bf16" in cpu_info()
 
 
 def as_floats(images: torch.Tensor) -> torch.Tensor:

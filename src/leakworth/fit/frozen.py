@@ -14,8 +14,8 @@ BATCH_PIXELS = 1 << 19
 
 def frozen_features(images: np.ndarray, weights: Path) -> np.ndarray:
     device, batch = Device(Recipe()), max(1, BATCH_PIXELS // images[0, ..., 0].size)
-    blocks = resnet_blocks(weights).eval().to(device.name, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    with torch.inference_mode(), device.autocast():
+    with device.seeded(0), torch.inference_mode(), device.autocast():
+        blocks = resnet_blocks(weights).eval().to(device.name, memory_format=torch.channels_last)  # type: ignore[call-overload]
         batches = (
             torch.tensor(images[start : start + batch], device=device.name) for start in range(0, len(images), batch)
         )

@@ -1,4 +1,4 @@
-"""From a study's table to the matrix that one fit sees, with every step fitted on the rows that its arm allows."""
+"""From a study's table to the numbers that one fit sees, with every step fitted on the rows that its arm allows."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from leakworth.data.columns import is_text
-from leakworth.data.table import COMPUTED, Samples
+from leakworth.data.table import COMPUTED, Table
+from leakworth.data.text import is_text
 from leakworth.plan.plan import Inputs
 
 THUMBNAIL = 8
@@ -18,20 +18,16 @@ SMOOTHING = 10  # rows' worth of the overall mean in each category's target enco
 MOST_SELECTED = 20
 
 
-def table_for(samples: Samples, inputs: Inputs) -> pd.DataFrame:
+def features_for(table: Table, inputs: Inputs) -> pd.DataFrame:
     """The features as an arm has them. A hidden column is constant, so that every estimator still finds it."""
-    table = samples.table[samples.features]
-    if isinstance(samples.native, pd.DataFrame):
-        table = samples.native
-    changed = {name: samples.table[COMPUTED + name] for name in samples.looking_ahead if inputs.as_computed}
+    X = (table.native if isinstance(table.native, pd.DataFrame) else table.frame[table.features]).copy(deep=False)
+    changed = {name: table.frame[COMPUTED + name] for name in table.looking_ahead if inputs.as_computed}
     for name in inputs.hidden:
-        column = table.iloc[:, samples.features.index(name)]
-        changed[name] = column.iloc[np.full(len(column), column.notna().argmax())].set_axis(column.index)
-    if changed:
-        table = table.copy(deep=False)
-        for name, column in changed.items():
-            table.isetitem(samples.features.index(name), column.array)
-    return table
+        column = X.iloc[:, table.features.index(name)]
+        changed[name] = column.iloc[np.full(len(column), column.notna().argmax())]
+    for name, column in changed.items():
+        X.isetitem(table.features.index(name), column.array)
+    return X
 
 
 def thumbnails(images: np.ndarray) -> np.ndarray:
@@ -46,26 +42,26 @@ def thumbnails(images: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Matrix:
+class Encoded:
     """Numbers, and a code per category. The codes say nothing that a model could learn from."""
 
     numbers: Any
     codes: np.ndarray
 
     @classmethod
-    def of(cls, table: pd.DataFrame, vectors: np.ndarray | None) -> "Matrix":
-        text = np.array([kind.kind not in "iufbM" for kind in table.dtypes], bool)
-        plain = table.loc[:, ~text]
+    def of(cls, X: pd.DataFrame, vectors: np.ndarray | None) -> "Encoded":
+        text = np.array([kind.kind not in "iufbM" for kind in X.dtypes], bool)
+        plain = X.loc[:, ~text]
         dates = {
             name: (plain[name] - plain[name].min()) / pd.Timedelta(days=1)
             for name in plain.select_dtypes(["datetime", "datetimetz"])
         }
         numbers = (plain.assign(**dates) if dates else plain).to_numpy(float, na_value=np.nan)
-        codes = [pd.factorize(column, sort=is_text(column))[0] + 1 for _, column in table.loc[:, text].items()]
+        codes = [pd.factorize(column, sort=is_text(column))[0] + 1 for _, column in X.loc[:, text].items()]
         numbers = np.ascontiguousarray(numbers) if vectors is None else np.hstack([numbers, vectors])
-        return cls(numbers, np.array(codes, np.intp).reshape(len(codes), len(table)).T)
+        return cls(numbers, np.array(codes, np.intp).reshape(len(codes), len(X)).T)
 
-    def prepared(self, samples: Samples, steps: Collection[str], train: np.ndarray, global_step: str | None) -> Any:
+    def prepared(self, table: Table, steps: Collection[str], train: np.ndarray, global_step: str | None) -> Any:
         """Every row's features after the steps."""
 
         def rows(step: str) -> Any:
@@ -75,20 +71,20 @@ class Matrix:
         if "impute" in steps and isinstance(X, np.ndarray) and np.isnan(X).any():
             X = np.where(np.isnan(X), pd.DataFrame(X[rows("impute")]).median().fillna(0).to_numpy(), X)
         if "target_encode" in steps:
-            encoded = [_target_means(codes, samples, rows("target_encode")) for codes in self.codes.T]
+            encoded = [_target_means(codes, table, rows("target_encode")) for codes in self.codes.T]
             X = np.hstack([X, *encoded]) if encoded else X
         if "scale" in steps:
             X = _scaled(X, rows("scale"))
         if "target_encode" not in steps and self.codes.size:
             X = np.hstack([X, *(_one_hot(codes, train) for codes in self.codes.T)])
         if "select" in steps:
-            X = X[:, _strongest(X[rows("select")], samples.truth[rows("select")], samples.is_classification)]
+            X = X[:, _strongest(X[rows("select")], table.truth[rows("select")], table.is_classification)]
         return X
 
 
-def oversampled(samples: Samples, train: np.ndarray, inputs: Inputs, seed: int) -> np.ndarray:
+def oversampled(table: Table, train: np.ndarray, inputs: Inputs, seed: int) -> np.ndarray:
     """The training rows, and copies that bring each class up to the largest."""
-    random, labels = np.random.default_rng(seed), samples.truth
+    random, labels = np.random.default_rng(seed), table.truth
     pool = np.arange(len(labels)) if inputs.global_step == "oversample" else train
     counts = np.bincount(labels[train])
     copies = [
@@ -113,9 +109,9 @@ def _one_hot(codes: np.ndarray, train: np.ndarray) -> np.ndarray:
     return (codes[:, None] == np.sort(commonest)).astype(float)
 
 
-def _target_means(codes: np.ndarray, samples: Samples, rows: Any) -> np.ndarray:
-    truth, count = samples.truth[rows], codes.max() + 1
-    outcomes = [truth == label for label in range(1, len(samples.classes))] or [truth]
+def _target_means(codes: np.ndarray, table: Table, rows: Any) -> np.ndarray:
+    truth, count = table.truth[rows], codes.max() + 1
+    outcomes = [truth == label for label in range(1, len(table.classes))] or [truth]
     sizes = np.bincount(codes[rows], minlength=count) + SMOOTHING
     means = [(np.bincount(codes[rows], outcome, count) + SMOOTHING * outcome.mean()) / sizes for outcome in outcomes]
     return np.transpose(means)[codes]

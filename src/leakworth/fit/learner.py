@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from leakworth.data.folds import Fold
-from leakworth.data.table import Samples
-from leakworth.fit.inputs import Matrix, table_for
+from leakworth.data.table import Table
+from leakworth.fit.inputs import Encoded, features_for
 from leakworth.plan.plan import Inputs
 from leakworth.settings.model import Model
 
@@ -22,7 +22,7 @@ Output = tuple[np.ndarray, np.ndarray | None, str]
 class Materials:
     """What a model can learn from."""
 
-    samples: Samples
+    table: Table
     steps: Collection[str] = ()
     images: np.ndarray | None = None
     vectors: np.ndarray | None = None  # frozen features of the images
@@ -35,21 +35,22 @@ class BaseLearner(ABC):
     parameters: int | None = None
     reads_table = True
     is_thread_safe = True
+    may_be_copied = True  # into other processes
 
     def __init__(self, model: Model, materials: Materials) -> None:
-        self.model, self.materials, self.samples = model, materials, materials.samples
+        self.model, self.materials, self.table = model, materials, materials.table
         self.vectors = materials.vectors
-        self.sees = list(self.samples.features)
-        self._matrices: dict[Any, Matrix] = {}
+        self.sees = list(self.table.features)
+        self._encoded: dict[Any, Encoded] = {}
 
-    def matrix(self, inputs: Inputs) -> Matrix:
+    def encoded(self, inputs: Inputs) -> Encoded:
         key = inputs.hidden, inputs.as_computed
-        if key not in self._matrices:
-            if hasattr(self.samples.native, "tocsr"):
-                self._matrices[key] = Matrix(self.samples.native, np.empty((len(self.samples), 0), np.intp))
+        if key not in self._encoded:
+            if self.table.is_sparse:
+                self._encoded[key] = Encoded(self.table.native, np.empty((len(self.table), 0), np.intp))
             else:
-                self._matrices[key] = Matrix.of(table_for(self.samples, inputs), self.vectors)
-        return self._matrices[key]
+                self._encoded[key] = Encoded.of(features_for(self.table, inputs), self.vectors)
+        return self._encoded[key]
 
     @abstractmethod
     def fit_predict(self, fold: Fold, inputs: Inputs, seed: int) -> Output: ...

@@ -9,9 +9,12 @@ from pathlib import Path
 
 
 @cache
+def cpu_info() -> str:
+    return file.read_text() if (file := Path("/proc/cpuinfo")).exists() else ""
+
+
 def describe_machine() -> str:
-    cpu_info = Path("/proc/cpuinfo")
-    model = re.search(r"model name\s*: (.+)", cpu_info.read_text()) if cpu_info.exists() else None
+    model = re.search(r"model name\s*: (.+)", cpu_info())
     processor = model[1] if model else platform.processor()
     return f"{processor}, {os.cpu_count()} cores, {platform.system()} {platform.machine()}".lstrip(", ")
 

@@ -40,18 +40,21 @@ class Learner(BaseLearner):
         super().__init__(model, materials)
         self.recipe = Recipe.model_validate(model.params)
         self.device = Device(self.recipe)
-        self.processor = str(self.device)
+        self.processor, self.may_be_copied = str(self.device), not self.device.is_cuda
         if (images := materials.images) is not None:
             self.reads_table, self.sees = False, [f"{images.shape[1]} x {images.shape[2]} pixels"]
             self.orders = symmetries(images.shape[1]).to(self.device.name)
             self.on_card = torch.tensor(images, device="cuda") if self.device.has_room_for(images.nbytes) else None
 
     def fit_predict(self, fold: Fold, inputs: Inputs, seed: int) -> Output:
+        with self.device.seeded(seed):
+            return self._fit_predict(fold, inputs, seed)
+
+    def _fit_predict(self, fold: Fold, inputs: Inputs, seed: int) -> Output:
         load = self._table_loader(fold, inputs) if self.reads_table else self._load_images
         resampled = self.reads_table and "oversample" in self.materials.steps
-        train = oversampled(self.samples, fold.train, inputs, seed) if resampled else fold.train
-        truth, classes = self.samples.truth[train], len(self.samples.classes)
-        torch.manual_seed(seed)
+        train = oversampled(self.table, fold.train, inputs, seed) if resampled else fold.train
+        truth, classes = self.table.truth[train], len(self.table.classes)
         network = self._build(tuple(load(train[:1], False).shape[1:]), classes or 1)
         network.to(self.device.name, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.parameters = sum(parameter.numel() for parameter in network.parameters())
@@ -106,6 +109,6 @@ class Learner(BaseLearner):
 
     def _table_loader(self, fold: Fold, inputs: Inputs) -> Loader:
         steps = {*self.materials.steps, "impute", "scale"}
-        X = self.matrix(inputs).prepared(self.samples, steps, fold.train, inputs.global_step)
-        table = torch.tensor(X, dtype=torch.float32, device=self.device.name)
-        return lambda rows, _: table[torch.from_numpy(rows)]
+        X = self.encoded(inputs).prepared(self.table, steps, fold.train, inputs.global_step)
+        features = torch.tensor(X, dtype=torch.float32, device=self.device.name)
+        return lambda rows, _: features[torch.from_numpy(rows)]

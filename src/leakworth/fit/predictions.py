@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from leakworth.data.columns import as_text, plain_spelling
-from leakworth.data.table import Samples
+from leakworth.data.table import Table
+from leakworth.data.text import as_text, plain_spelling
 from leakworth.errors import InputError, listing
 from leakworth.plan.plan import Plan
 
@@ -38,48 +38,46 @@ class Predictions:
         return joined[np.argsort(rows, kind="stable")]
 
 
-def to_frame(arms: dict[str, Predictions], samples: Samples, model: str, seed: int) -> pd.DataFrame:
-    classes, frames = [str(name) for name in samples.classes], []
+def to_frame(arms: dict[str, Predictions], table: Table, model: str, seed: int) -> pd.DataFrame:
+    classes, frames = [str(name) for name in table.classes], []
     for arm, made in arms.items():
-        values = {"truth": samples.truth[made.rows], "predicted": made.predicted}
+        values = {"truth": table.truth[made.rows], "predicted": made.predicted}
         if classes:
             values = {name: pd.Categorical.from_codes(codes, classes) for name, codes in values.items()}
         if made.scores is not None:
             values |= {f"{made.kind}({name})": column for name, column in zip(classes, made.scores.T, strict=True)}
-        keys = {"model": model, "seed": seed, "arm": arm, "fold": made.folds, "row": samples.table.index[made.rows]}
+        keys = {"model": model, "seed": seed, "arm": arm, "fold": made.folds, "row": table.frame.index[made.rows]}
         frames.append(pd.DataFrame(keys | values))
     return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=["arm"])
 
 
-def from_frame(frame: pd.DataFrame, samples: Samples, plan: Plan) -> dict[str, Predictions]:
+def from_frame(frame: pd.DataFrame, table: Table, plan: Plan) -> dict[str, Predictions]:
     """One model's predictions for one seed. Raise unless each arm has exactly the plan's test rows."""
-    if unknown := set(frame["arm"]) - set(plan.arms):
-        raise InputError(f"there is no arm {listing(map(repr, unknown))}. The arms are {listing(plan.arms, 20)}.")
     arms = {}
     for arm, part in frame.groupby("arm", sort=False):
-        rows, place = samples.table.index.get_indexer(part["row"]), f"seed {plan.seed}, arm {arm!r}"
-        planned = np.full(len(samples), -1)
+        rows, place = table.frame.index.get_indexer(part["row"]), f"seed {plan.seed}, arm {arm!r}"
+        planned = np.full(len(table), -1)
         for number, fold in enumerate(plan.arms[arm].folds):
             planned[fold.test] = number
         wrong = (rows < 0) | (planned[rows] != part["fold"].to_numpy()) | part["row"].duplicated().to_numpy()
         if wrong.any():
             raise InputError(f"{place}: row {listing(part['row'][wrong])} is repeated, or is no test row of its fold.")
         if len(absent := np.setdiff1d(np.flatnonzero(planned >= 0), rows)):
-            raise InputError(f"{place}: there is no prediction for row {listing(samples.table.index[absent])}.")
-        arms[arm] = Predictions.joined([Predictions(rows, planned[rows], *_values(part, samples, place))])
+            raise InputError(f"{place}: there is no prediction for row {listing(table.frame.index[absent])}.")
+        arms[arm] = Predictions.joined([Predictions(rows, planned[rows], *_values(part, table, place))])
     return arms
 
 
-def _values(part: pd.DataFrame, samples: Samples, place: str) -> tuple[np.ndarray, np.ndarray | None, str]:
+def _values(part: pd.DataFrame, table: Table, place: str) -> tuple[np.ndarray, np.ndarray | None, str]:
     def numbers(columns: list[str]) -> np.ndarray:
         values = part[columns].apply(pd.to_numeric, errors="coerce").to_numpy(float, na_value=np.nan)
         if not np.isfinite(values).all():
             raise InputError(f"{place}: row {listing(part['row'][~np.isfinite(values).all(1)])} needs a finite number.")
         return values
 
-    if not samples.is_classification:
+    if not table.is_classification:
         return numbers(["predicted"])[:, 0], None, PROBABILITY
-    classes = pd.Series([str(name) for name in samples.classes])
+    classes = pd.Series([str(name) for name in table.classes])
     codes, spellings = pd.factorize(part["predicted"])
     given = as_text(pd.Series(spellings))
     if not given.isin(classes).all() and plain_spelling(classes).is_unique:

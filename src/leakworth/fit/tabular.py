@@ -9,7 +9,7 @@ from sklearn.pipeline import Pipeline
 from leakworth.data.folds import Fold
 from leakworth.data.functions import load_function
 from leakworth.errors import InputError, suggestion
-from leakworth.fit.inputs import THUMBNAIL, oversampled, table_for, thumbnails
+from leakworth.fit.inputs import THUMBNAIL, features_for, oversampled, thumbnails
 from leakworth.fit.learner import BaseLearner, Materials, Output
 from leakworth.fit.predictions import DECISION, PROBABILITY
 from leakworth.plan.plan import Inputs
@@ -29,7 +29,7 @@ class Learner(BaseLearner):
         elif materials.images is not None:
             self.vectors = thumbnails(materials.images)
             self.sees.append(f"{THUMBNAIL} x {THUMBNAIL} pixels")
-        is_classification = self.samples.is_classification
+        is_classification = self.table.is_classification
         self.estimator = _estimator(model, is_classification) if estimator is None else estimator
         if (is_regressor if is_classification else is_classifier)(self.estimator):
             task = "classes" if is_classification else "a quantity"
@@ -47,17 +47,17 @@ class Learner(BaseLearner):
         if "oversample" in self.steps and not is_classification:
             raise InputError("Oversampling needs classes.")
         self.seeded = [name for name in self.estimator.get_params() if name.rpartition("__")[2] == "random_state"]
-        self.labels = np.asarray(self.samples.classes)[self.samples.truth] if is_classification else self.samples.truth
+        self.labels = np.asarray(self.table.classes)[self.table.truth] if is_classification else self.table.truth
 
     def fit_predict(self, fold: Fold, inputs: Inputs, seed: int) -> Output:
         estimator = clone(self.estimator).set_params(**dict.fromkeys(self.seeded, seed))
-        if self.takes_table and self.samples.features:
-            X = table_for(self.samples, inputs)
+        if self.takes_table and self.table.features:
+            X = features_for(self.table, inputs)
         else:
-            X = self.matrix(inputs).prepared(self.samples, self.steps, fold.train, inputs.global_step)
+            X = self.encoded(inputs).prepared(self.table, self.steps, fold.train, inputs.global_step)
         if inputs.global_step == "pipeline":
             X, estimator = estimator[:-1].fit_transform(X, self.labels), estimator[-1]
-        train = oversampled(self.samples, fold.train, inputs, seed) if "oversample" in self.steps else fold.train
+        train = oversampled(self.table, fold.train, inputs, seed) if "oversample" in self.steps else fold.train
         estimator.fit(_rows(X, train), self.labels[train])
         if isinstance(getattr(estimator, "coef_", None), np.ndarray):
             self.parameters = estimator.coef_.size + np.size(getattr(estimator, "intercept_", []))
@@ -67,9 +67,9 @@ class Learner(BaseLearner):
         return self._output(estimator, X)
 
     def _output(self, estimator: Any, X: Any) -> Output:
-        if not self.samples.is_classification:
+        if not self.table.is_classification:
             return np.ravel(estimator.predict(X)), None, PROBABILITY
-        classes = np.asarray(self.samples.classes)
+        classes = np.asarray(self.table.classes)
         seen = classes.searchsorted(estimator.classes_)
         kind = PROBABILITY if hasattr(estimator, "predict_proba") else DECISION
         if kind == DECISION and not hasattr(estimator, "decision_function"):

@@ -5,21 +5,35 @@ import time
 import warnings
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import joblib
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from leakworth.data.records import Record
 from leakworth.errors import InputError, LeakworthError
 from leakworth.fit.learner import BaseLearner, Materials
 from leakworth.fit.machine import describe_machine, versions
 from leakworth.fit.predictions import Predictions
 from leakworth.plan.plan import CORRECT, UNTOUCHED, Arm, Plan
 from leakworth.settings.model import Model
-from leakworth.stages.files import Record
 
 WORTH_THREADS, WORTH_PROCESSES = 0.02, 6  # seconds for one fit, and for all of them
+
+
+class Training(Record):
+    """What one call of `train` did."""
+
+    model: str
+    params: dict[str, Any]
+    sees: list[str]
+    parameters: int | None
+    fits: int
+    seconds: float
+    processor: str
+    machine: str
+    versions: dict[str, str]
 
 
 class Fit(NamedTuple):
@@ -30,16 +44,17 @@ class Fit(NamedTuple):
     model_seed: int
 
 
-def make_learner(model: Model, materials: Materials) -> BaseLearner:
-    return importlib.import_module(model.module).Learner(model, materials)
+def make_learner(model: Model, materials: Materials, *estimator: Any) -> BaseLearner:
+    """Imported by name, so that a job neither loads nor depends on the code of other kinds of model."""
+    return importlib.import_module(model.module).Learner(model, materials, *estimator)
 
 
 def fit_fold(learner: BaseLearner, fit: Fit) -> Predictions:
-    fold, samples = fit.arm.folds[fit.fold], learner.samples
+    fold, table = fit.arm.folds[fit.fold], learner.table
     folds = np.full(len(fold.test), fit.fold)
-    if samples.classes and np.ptp(labels := samples.truth[fold.train]) == 0:  # any model would answer this one class
+    if table.classes and np.ptp(labels := table.truth[fold.train]) == 0:  # any model would answer this one class
         predicted = np.full(len(fold.test), labels[0])
-        return Predictions(fold.test, folds, predicted, np.eye(len(samples.classes))[predicted], kind="")
+        return Predictions(fold.test, folds, predicted, np.eye(len(table.classes))[predicted], kind="")
     try:
         predicted, scores, kind = learner.fit_predict(fold, fit.arm.inputs, fit.model_seed)
         if not np.isfinite(predicted).all() or (scores is not None and not np.isfinite(scores).all()):
@@ -56,7 +71,7 @@ def fit_fold(learner: BaseLearner, fit: Fit) -> Predictions:
 
 def train(
     learner: BaseLearner, plans: Sequence[Plan], share: tuple[int, int] = (0, 1), n_jobs: int = 1
-) -> tuple[list[dict[str, Predictions]], Record]:
+) -> tuple[list[dict[str, Predictions]], Training]:
     """Each plan's predictions by arm, and a record of the work. `share` (k, n) takes every n-th fold from the k-th."""
     fits = [fit for plan in plans for fit in _fits(learner, plan) if fit.fold % share[1] == share[0]]
     distinct = {_identity(fit): fit for fit in fits}
@@ -67,17 +82,17 @@ def train(
     parts: dict[int, dict[str, list[Predictions]]] = {plan.seed: defaultdict(list) for plan in plans}
     for fit in fits:
         parts[fit.seed][fit.name].append(done[_identity(fit)])
-    record = {
-        "model": learner.model.label,
-        "params": learner.model.params,
-        "sees": learner.sees,
-        "parameters": learner.parameters,
-        "fits": len(distinct),
-        "seconds": time.perf_counter() - started,
-        "processor": learner.processor,
-        "machine": describe_machine(),
-        "versions": versions(learner.library),
-    }
+    record = Training(
+        model=learner.model.label,
+        params=learner.model.params,
+        sees=learner.sees,
+        parameters=learner.parameters,
+        fits=len(distinct),
+        seconds=time.perf_counter() - started,
+        processor=learner.processor,
+        machine=describe_machine(),
+        versions=versions(learner.library),
+    )
     return [{name: Predictions.joined(made) for name, made in arms.items()} for arms in parts.values()], record
 
 
@@ -103,9 +118,9 @@ def _fit_all(learner: BaseLearner, fits: list[Fit], n_jobs: int) -> list[Predict
         started = time.perf_counter()
         done.append(fit_fold(learner, fits.pop(0)))
         seconds = time.perf_counter() - started
-        if n_jobs != 1 and learner.is_thread_safe and seconds > WORTH_THREADS:
+        in_processes = learner.may_be_copied and seconds * len(fits) > WORTH_PROCESSES
+        if n_jobs != 1 and seconds > WORTH_THREADS and (in_processes or learner.is_thread_safe):
             # The very first fit also pays for imports, so it may not send the rest to other processes.
-            in_processes = seconds * len(fits) > WORTH_PROCESSES
             if in_processes and len(done) == 1:
                 continue
             backend = {"backend": "loky", "inner_max_num_threads": 1} if in_processes else {"backend": "threading"}

@@ -1,7 +1,5 @@
 """Audit a feature function for look-ahead."""
 
-import functools
-import inspect
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
@@ -16,7 +14,7 @@ from leakworth.lookahead.diagnose import diagnose
 from leakworth.lookahead.frames import flat
 from leakworth.lookahead.outputs import ROWS, Change, UnplacedError
 from leakworth.lookahead.probe import FunctionError, Probe, Prober
-from leakworth.lookahead.report import AuditReport, TemporalLeakageError
+from leakworth.lookahead.report import Lookahead
 from leakworth.lookahead.timeline import Timeline, ticks
 
 MODES = ("truncate", "noise", "sign_flip", "nullify")
@@ -24,14 +22,8 @@ REPEATED_ROWS = 2000
 
 
 @dataclass(frozen=True)
-class TemporalAudit:
-    """Finds the features at a time that depend on later rows. The user's frame is never touched.
-
-    `mode` removes the future (`truncate`) or alters it. `cuts` is "all", a number of evenly spaced cuts, a list of
-    times, or "auto": all on a small input, and a fixed budget on a large one. `delta_threshold` is an absolute floor
-    under the tolerance. `ignore_columns` are labels. `known_after` gives columns that are known only after a delay.
-    `entity_col` names the series of a panel, where it cannot be told from the data.
-    """
+class Examiner:
+    """The settings of `TemporalAudit`, and the search for features that depend on later rows."""
 
     mode: Literal["truncate", "noise", "sign_flip", "nullify"] = "truncate"
     random_seed: int = 42
@@ -48,11 +40,7 @@ class TemporalAudit:
         if isinstance(self.cuts, str) and self.cuts not in ("auto", "all"):
             raise InputError(f"`cuts` is {self.cuts!r}. Use 'auto', 'all', a number or a list of times.")
 
-    def check(self, df: Any, timestamp_col: Any, pipeline_fn: Callable[[Any], Any]) -> AuditReport:
-        """The report, or `TemporalLeakageError` past `leakage_threshold`, or `InconclusiveAuditError`."""
-        return self._judged(self.examine(df, timestamp_col, pipeline_fn)[0])
-
-    def examine(self, df: Any, timestamp_col: Any, pipeline_fn: Callable[[Any], Any]) -> tuple[AuditReport, Prober]:
+    def examine(self, df: Any, timestamp_col: Any, pipeline_fn: Callable[[Any], Any]) -> tuple[Lookahead, Prober]:
         timeline = Timeline(df, timestamp_col, _as_list(self.entity_col))
         if not len(timeline) or timeline.times[0] == timeline.times[-1]:
             raise InconclusiveAuditError(
@@ -69,12 +57,7 @@ class TemporalAudit:
         except UnplacedError as error:
             raise InconclusiveAuditError(f"Inconclusive: {error}. Keep the time column in the output.") from None
 
-    def _judged(self, report: AuditReport) -> AuditReport:
-        if report.leakage_score > self.leakage_threshold:
-            raise TemporalLeakageError(report)
-        return report
-
-    def _report(self, prober: Prober) -> AuditReport:
+    def _report(self, prober: Prober) -> Lookahead:
         timeline, whole = prober.timeline, prober.whole
         columns = [name for name in flat(whole.frame[:0]).columns if name != str(timeline.time)]
         if not columns or not len(whole.times):
@@ -115,15 +98,15 @@ class TemporalAudit:
         )
         coverage += f". The function failed at {failed:,} more ({failure})." if failed else "."
         cuts = timeline.show_all(timeline.times[np.unique([probe.cut for probe in ran]) - 1])
-        return AuditReport(
-            leaks,
-            [name for name in columns if name not in found],
-            self.mode,
-            leaks[0].cut if leaks else cuts[len(cuts) // 2],
-            self.random_seed,
-            cuts,
-            coverage,
-            (timeline.show(timeline.times[0]), timeline.show(timeline.times[-1])),
+        return Lookahead(
+            breached_columns=leaks,
+            clean_columns=[name for name in columns if name not in found],
+            perturbation_mode=self.mode,
+            evaluation_time=leaks[0].cut if leaks else cuts[len(cuts) // 2],
+            random_seed=self.random_seed,
+            cuts=cuts,
+            coverage=coverage,
+            span=(timeline.show(timeline.times[0]), timeline.show(timeline.times[-1])),
         )
 
     def _probes(self, prober: Prober) -> tuple[list[Probe], str]:
@@ -136,29 +119,6 @@ class TemporalAudit:
         if self.cuts == "all" or cutting.is_small(timeline):
             return cutting.every_cut(timeline), "every time in the input"
         return cutting.chosen_cuts(prober), f"chosen from the {len(timeline):,} rows"
-
-
-def temporal_audit(timestamp_col: Any, **settings: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """Audit a function's first argument on every call, and return its features. The settings are `TemporalAudit`'s."""
-    audit = TemporalAudit(**settings)
-
-    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
-        @functools.wraps(function)
-        def audited(*args: Any, **kwargs: Any) -> Any:
-            bound = inspect.signature(function).bind(*args, **kwargs)
-            name = next(name for name in bound.arguments if name not in ("self", "cls"))
-
-            def on(frame: Any) -> Any:
-                bound.arguments[name] = frame
-                return function(*bound.args, **bound.kwargs)
-
-            report, prober = audit.examine(bound.arguments[name], timestamp_col, on)
-            audit._judged(report)
-            return prober.result[0]
-
-        return audited
-
-    return decorate
 
 
 def _as_list(given: Any) -> list[Any]:

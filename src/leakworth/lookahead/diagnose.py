@@ -36,7 +36,7 @@ def diagnose(prober: Prober, name: str, by_cut: dict[int, Change]) -> ColumnLeak
     )
     effects = np.nan_to_num(deltas / spread, nan=1) if spread > 0 else np.ones(1)
     return ColumnLeakMeta(
-        name,
+        column_name=name,
         first_leaky_timestamp=timeline.show(min(change.times[0] for change in by_cut.values())),
         mean_absolute_delta=float(sizes.mean()) if len(sizes) else 0.0,
         max_delta=float(max(np.nan_to_num(change.deltas).max() for change in by_cut.values())),

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from leakworth.data.text import distinct_names
 from leakworth.errors import InputError
 
 COPIED_CELLS = 1_000_000  # larger slices rely on pandas' copy-on-write
@@ -135,10 +136,5 @@ def flat(frame: Any) -> pd.DataFrame:
     table = frame.to_pandas() if is_polars(frame) else frame
     levels = [name for name in table.index.names if name is not None and name not in table.columns]
     table = (table.reset_index(levels) if levels else table).reset_index(drop=True)
-    names = pd.Series(
-        ["_".join(map(str, name)).strip("_") if isinstance(name, tuple) else str(name) for name in table.columns],
-        dtype=object,
-    )
-    if not names.is_unique:
-        names = names.where(~names.duplicated(), names + "." + names.groupby(names).cumcount().astype(str))
-    return table.set_axis(pd.Index(names, dtype=object), axis=1)
+    names = ("_".join(map(str, name)).strip("_") if isinstance(name, tuple) else name for name in table.columns)
+    return table.set_axis(pd.Index(distinct_names(names), dtype=object), axis=1)

@@ -1,6 +1,6 @@
 """A study's features as computed, and as they were known at each row's own time."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,48 +8,40 @@ import pandas as pd
 
 from leakworth.data.table import COMPUTED
 from leakworth.errors import InputError, listing
-from leakworth.lookahead.audit import TemporalAudit
+from leakworth.lookahead.audit import Examiner
 from leakworth.lookahead.outputs import aligned, unequal
 from leakworth.lookahead.probe import FunctionError, Probe, Prober
-from leakworth.lookahead.report import AuditReport
-from leakworth.settings.roles import Roles
+from leakworth.lookahead.report import Lookahead
+from leakworth.settings.data import Data
 
 MOST_TIMES, FEWEST_TIMES = 1500, 300
 ROW_BUDGET = 30_000_000  # that the function reads, over all the times
 
 
 def known_features(
-    frame: Any,
-    cells: pd.DataFrame,
-    roles: Roles,
-    function: Callable[[Any], Any],
-    known_after: Mapping[str, Any] | None = None,
-) -> tuple[pd.DataFrame, AuditReport, str]:
+    frame: Any, cells: pd.DataFrame, data: Data, function: Callable[[Any], Any]
+) -> tuple[pd.DataFrame, Lookahead, str]:
     """The function's output as a study's cells, the audit, and a note on what was done.
 
     Where a feature looks ahead, its column holds the as-known values, and one named `@computed:` the others.
     `cells` is `frame` row by row; it supplies the target, times and ids that the function does not return.
     """
-    if len(roles.time) != 1:
-        raise InputError("a feature function needs one time column.")
-    needed = [roles.target, *(group.column for group in roles.group), *filter(None, [roles.split, roles.entity])]
-    audit = TemporalAudit(
-        ignore_columns=[roles.target, *roles.exclude], known_after=known_after, entity_col=roles.entity
-    )
-    report, prober = audit.examine(frame, roles.time[0], function)
+    needed = [*filter(None, [data.target, *(group.column for group in data.group), data.split, data.entity])]
+    audit = Examiner(ignore_columns=[data.target, *data.exclude], known_after=data.known_after, entity_col=data.entity)
+    report, prober = audit.examine(frame, data.time[0], function)
     computed = prober.unhidden.table
-    if roles.target in computed:  # a label that looks ahead has no value in the last rows
-        computed = computed[computed[roles.target].notna()]
+    if data.target in computed:  # a label that looks ahead has no value in the last rows
+        computed = computed[computed[data.target].notna()]
     note, table = f"no look-ahead was found. {report.coverage}".rstrip("."), computed
     if not report.passed:
-        table, note = _as_known(prober, computed, [*needed, *prober.keys, *roles.exclude])
+        table, note = _as_known(prober, computed, [*needed, *prober.keys, *data.exclude])
 
     given = cells.set_axis(prober.timeline.row_times)
     partner = aligned(table, given, [key for key in prober.keys if key in given])[0]
     absent = [name for name in needed if name not in table and name in cells]
     if absent and (partner < 0).any():
         raise InputError(f"the feature function returns rows of its own, so it must return {listing(absent)} too.")
-    table = table.assign(**{name: cells[name].array[partner] for name in absent}, **{roles.time[0]: table.index})
+    table = table.assign(**{name: cells[name].array[partner] for name in absent}, **{data.time[0]: table.index})
     table.index = cells.index[partner] if (partner >= 0).all() else pd.RangeIndex(1, len(table) + 1)
     return table.sort_index(), report, note
 

@@ -1,70 +1,100 @@
 """Audit every fold of every arm before anything is trained."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from leakworth.checks.audit import audit_fold
-from leakworth.checks.findings import Report
-from leakworth.data.dataset import Dataset
-from leakworth.data.table import Samples
+from leakworth.checks.findings import Audit
+from leakworth.data.folds import Fold
+from leakworth.data.records import Record
+from leakworth.data.table import Table
 from leakworth.errors import InputError, listing
-from leakworth.plan.plan import BY_ROW, CORRECT, UNTOUCHED, Plan
+from leakworth.plan.plan import BY_ROW, CORRECT, SHUFFLED, UNTOUCHED, Plan
 from leakworth.plan.screen import Screen
-from leakworth.price.corpus import count_overlap, leaked_rows
-from leakworth.stages.files import Record
+from leakworth.relations.relation import Relation, unrelated
 
 SHOWN_ROWS = 100
 
 
-def count_overlaps(samples: Samples, screen: Screen, plan: Plan) -> Record:
-    """Each fold's leaked test rows, by arm. Raise if an arm that should be sound is not."""
-    levels = [*samples.levels.values(), *screen.copies.values()]
+class Overlap(Record):
+    """One fold's rows, and the test rows among them that have a relative in training."""
+
+    train: int
+    test: int
+    leaked: int
+
+
+class PlanAudit(Record):
+    overlap: dict[str, list[Overlap]]  # by arm and fold
+    failed_checks: dict[str, list[list[str]]] = {}
+    report: Audit | None = None  # on the split that a user would have used
+    left_open: list[str] = []  # what the checks still find in the correct arm
+
+
+def leaked_rows(relations: Sequence[Relation], fold: Fold) -> np.ndarray:
+    """The test rows that are training rows, or have a relative among them."""
+    strangers = unrelated(relations, fold.test[~np.isin(fold.test, fold.train, kind="table")], fold.train)
+    return fold.test[~np.isin(fold.test, strangers, kind="table")]
+
+
+def count_overlap(relations: Sequence[Relation], fold: Fold) -> Overlap:
+    return Overlap(train=len(fold.train), test=len(fold.test), leaked=len(leaked_rows(relations, fold)))
+
+
+def fault_of(table: Table, relations: Sequence[Relation], fold: Fold, place: str) -> str | None:
+    """Why a fold is not sound, if it is not."""
+    if len(leaked := leaked_rows(relations, fold)):
+        rows = f"{len(leaked):,} test rows (row {listing(table.row_numbers[leaked])})"
+        return f"Group overlap in {place}: {rows} have a relative in training."
+    if len(table.safely_before(*fold)) < len(fold.train):
+        return f"Training rows are not safely before the test rows in {place}."
+    return None
+
+
+def audit_plan(table: Table, screen: Screen, plan: Plan, checked_folds: int | None = None) -> PlanAudit:
+    """Raise if an arm that should be sound is not.
+
+    The checks run on every fold of every arm, or on the first `checked_folds` of the usual arm and the correct one.
+    """
+    overlap = {name: [count_overlap(screen.relations, fold) for fold in arm.folds] for name, arm in plan.arms.items()}
     for name, arm in plan.arms.items():
         for number, fold in enumerate(arm.folds if arm.is_sound else []):
-            place = f"fold {number} of the {name} arm, seed {plan.seed}"
-            remedy = "Nothing is trained on this split. Delete the split file and run again; report it if it recurs."
-            if len(leaked := leaked_rows(levels, fold)):
-                rows = f"{len(leaked):,} test rows (row {listing(samples.table.index[leaked])})"
-                raise InputError(f"Group overlap in {place}: {rows} have a relative in training.\n{remedy}")
-            if len(samples.safely_before(*fold)) < len(fold.train):
-                raise InputError(f"Training rows are not safely before the test rows in {place}.\n{remedy}")
-    return {name: [count_overlap(levels, fold) for fold in arm.folds] for name, arm in plan.arms.items()}
+            if fault := fault_of(table, screen.relations, fold, f"fold {number} of the {name} arm, seed {plan.seed}"):
+                remedy = (
+                    "Nothing is trained on this split. Delete the split file and run again; report it if it recurs."
+                )
+                raise InputError(f"{fault}\n{remedy}")
+    if checked_folds == 0:
+        return PlanAudit(overlap=overlap)
 
+    usual = next(name for name in (UNTOUCHED, SHUFFLED, BY_ROW, CORRECT) if name in plan.arms)
+    done: dict[int, list[Audit]] = {}  # arms that differ in their inputs alone share their folds
+    audits = {}
+    for name in dict.fromkeys([usual, CORRECT]) if checked_folds else plan.arms:
+        folds = plan.arms[name].folds[:checked_folds]
+        if (key := hash(tuple(side.tobytes() for fold in folds for side in fold))) not in done:
+            done[key] = [audit_fold(table, fold, screen.declared) for fold in folds]
+        audits[name] = done[key]
 
-def audit_plan(samples: Samples, data: Dataset, screen: Screen, plan: Plan, thorough: bool = True) -> Record:
-    """The overlap counts, the report on the split that a user would have used, and what the correct arm leaves open.
-
-    Unless it is `thorough`, the other checks run on the first fold of those two arms only.
-    """
-    overlap = count_overlaps(samples, screen, plan)
-    usual = next(name for name in (UNTOUCHED, "shuffled", BY_ROW, CORRECT) if name in plan.arms)
-    done: dict[int, list[Report]] = {}  # arms that differ in their inputs alone share their folds
-    reports = {}
-    for name in plan.arms if thorough else {usual, CORRECT}:
-        folds = plan.arms[name].folds
-        key = hash(tuple(side.tobytes() for fold in folds for side in fold))
-        if key not in done:
-            done[key] = [audit_fold(data, fold) for fold in (folds if thorough else folds[:1])]
-        reports[name] = done[key]
-
-    closed = {*plan.arms[CORRECT].inputs.hidden, *samples.trusted}
+    unseen = {*plan.arms[CORRECT].inputs.hidden, *table.trusted, *table.guessed}
     left_open = {
         finding.check: finding.summary
-        for report in reversed(reports[CORRECT])
-        for finding in report.findings
-        if finding.check != "split" and not closed & set(finding.columns)
-        if finding in report.failures or (finding.check == "possible_group" and finding.rows)
+        for audit in reversed(audits[CORRECT])
+        for finding in audit.findings
+        if (finding.check == "possible_group" and finding.rows and finding.columns[0] not in table.trusted)
+        or (finding in audit.failures and finding.check != "split" and not unseen & set(finding.columns))
     }
-    shown = reports[usual][0]
+    shown = audits[usual][0]
     findings = [replace(finding, rows=finding.rows[:SHOWN_ROWS]) for finding in shown.findings]
-    origin = f"The checks on the first fold of seed {plan.seed}, split {plan.arms[usual].words}."
-    if usual == UNTOUCHED:
-        origin = "The checks on your own split."
-    return {
-        "overlap": overlap,
-        "failed_checks": {
-            name: [sorted({finding.check for finding in report.failures}) for report in folds]
-            for name, folds in reports.items()
+    origin = "your own split" if usual == UNTOUCHED else f"the first fold of the {usual} arm, seed {plan.seed}"
+    return PlanAudit(
+        overlap=overlap,
+        failed_checks={
+            name: [sorted({finding.check for finding in audit.failures}) for audit in folds]
+            for name, folds in audits.items()
         },
-        "report": Report(findings, {"origin": origin} | shown.metadata).to_dict(),
-        "left_open": list(left_open.values()),
-    }
+        report=Audit(findings=findings, metadata=shown.metadata).told(f"The checks on {origin}."),
+        left_open=list(left_open.values()),
+    )

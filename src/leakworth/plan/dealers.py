@@ -1,115 +1,139 @@
 """The correct folds of a study, and leaky folds that differ from them as little as they can."""
 
+from abc import ABC, abstractmethod
+
 import numpy as np
 import pandas as pd
 
 from leakworth.data.folds import Fold
-from leakworth.data.table import Samples
+from leakworth.data.table import Table
 from leakworth.errors import InputError
-from leakworth.plan.dealing import deal_groups, folds_of, hold_out, reopen, some_of, time_blocks, unrelated
+from leakworth.plan.dealing import deal_groups, folds_of, hold_out, reopen, some_of, time_blocks
+from leakworth.plan.screen import timeless
+from leakworth.relations.relation import Relation, components, unrelated
 from leakworth.settings.design import Design
 
 GROUP_SHARES = 3  # where the same groups fill past and future, each block is tested in this many parts
 
 
-class Paired:
-    """Whole units dealt into folds."""
+class Dealer(ABC):
+    """Deals whole units, and leaves out the training rows that still have a relative in the test rows."""
 
-    def __init__(self, samples: Samples, units: np.ndarray, design: Design, seed: int) -> None:
-        self.strata, self.units, self.count = samples.outcome.strata, units, design.folds
+    def __init__(self, table: Table, relations: list[Relation], units: np.ndarray, design: Design, seed: int) -> None:
+        self.table, self.relations, self.units, self.design, self.seed = table, relations, units, design, seed
         self.random = np.random.default_rng(seed)
-        self.whole = deal_groups(self.strata, units, design.folds, self.random)
-        self.correct = folds_of(self.whole, self.count)
+        dealt = self._deal_units()
+        self.correct = [Fold(unrelated(relations, *fold), fold.test) for fold in dealt]
+        self.dropped = [len(fold.train) - len(kept.train) for fold, kept in zip(dealt, self.correct, strict=True)]
+        if min(len(fold.train) for fold in self.correct) < 2:
+            raise InputError(
+                "The test rows of a fold leave no unrelated rows, or no past, to train on. "
+                "Check the groups, the relations and the embargo, or change the number of folds."
+            )
 
-    def divided(self, pieces: np.ndarray) -> list[Fold]:
-        """The folds when only the pieces of a unit stay whole."""
-        return folds_of(reopen(self.whole, self.strata, self.units, pieces, self.random), self.count)
+    def would_divide(self, kept: list[Relation]) -> bool:
+        return bool(self._pieces(kept).max() > self.units.max())
+
+    def divided(self, kept: list[Relation]) -> list[Fold]:
+        """The folds when only some relations stay closed. They lose as many training rows as the correct ones."""
+        folds = []
+        for (train, test), dropped in zip(self._deal_pieces(self._pieces(kept)), self.dropped, strict=True):
+            rows = unrelated(kept, train, test)
+            folds.append(Fold(some_of(rows, len(train) - dropped, self.random) if dropped else rows, test))
+        return folds
+
+    def _pieces(self, kept: list[Relation]) -> np.ndarray:
+        joined = components(timeless(kept, self.table), len(self.table))
+        return pd.factorize(joined * len(self.table) + self.units)[0]
+
+    def _deal_units(self) -> list[Fold]:
+        return self._deal_pieces(self.units)
+
+    @abstractmethod
+    def _deal_pieces(self, pieces: np.ndarray) -> list[Fold]: ...
 
 
-class Forward:
+class Paired(Dealer):
+    """Units dealt into folds. Their pieces then trade places, so that every fold keeps its size and its classes."""
+
+    def _deal_units(self) -> list[Fold]:
+        self.whole = deal_groups(self.table.strata, self.units, self.design.folds, self.random)
+        return folds_of(self.whole, self.design.folds)
+
+    def _deal_pieces(self, pieces: np.ndarray) -> list[Fold]:
+        return folds_of(reopen(self.whole, self.table.strata, self.units, pieces, self.random), self.design.folds)
+
+
+class Forward(Dealer):
     """Each block of time after the first is tested on a model of the unrelated past."""
 
-    def __init__(self, samples: Samples, units: np.ndarray, design: Design, seed: int) -> None:
-        assert samples.times is not None
-        self.samples, self.units, self.random = samples, units, np.random.default_rng(seed)
-        self.rows = np.arange(len(samples))
-        blocks = time_blocks(samples.times, design.folds + 1)
-        tests = [self.rows[blocks == block] for block in range(1, blocks.max() + 1)]
-        if not tests:
+    def _deal_units(self) -> list[Fold]:
+        assert self.table.times is not None
+        rows, blocks = np.arange(len(self.table)), time_blocks(self.table.times, self.design.folds + 1)
+        self.tests = [rows[blocks == block] for block in range(1, blocks.max() + 1)]
+        if not self.tests:
             raise InputError("Nearly all rows have the same time, so there is no past to train on.")
-        if any(2 * len(self._past(test, units)) < len(self._past(test, self.rows)) for test in tests):
-            shares = deal_groups(samples.outcome.strata, units, GROUP_SHARES, self.random)
-            tests = [test[shares[test] == share] for test in tests for share in np.unique(shares[test])]
-        self.correct = [Fold(self._past(test, units), test) for test in tests]
-        if min(len(fold.train) for fold in self.correct) < 2:
-            raise InputError("The embargo and the groups leave a fold with no past to train on. Ask for fewer folds.")
+        steady = timeless(self.relations, self.table)
+        if any(2 * len(unrelated(steady, *fold)) < len(fold.train) for fold in self._deal_pieces(rows)):
+            shares = deal_groups(self.table.strata, self.units, GROUP_SHARES, self.random)
+            self.tests = [test[shares[test] == share] for test in self.tests for share in np.unique(shares[test])]
+        return self._deal_pieces(rows)
 
-    def divided(self, pieces: np.ndarray) -> list[Fold]:
-        return [Fold(some_of(self._past(test, pieces), len(train), self.random), test) for train, test in self.correct]
+    def _deal_pieces(self, pieces: np.ndarray) -> list[Fold]:
+        """Time alone decides the folds, so only the training rows that leave differ."""
+        return [Fold(self.table.safely_before(np.arange(len(pieces)), test), test) for test in self.tests]
 
     def shuffled(self) -> list[Fold]:
         """The same test rows dealt at random, each fold trained on as many unrelated rows from any time."""
-        scored = np.sort(np.concatenate([fold.test for fold in self.correct]))
-        units = pd.factorize(self.units[scored])[0]
-        sizes = np.array([len(fold.test) for fold in self.correct], float)[: units.max() + 1]
+        scored, rows = np.sort(np.concatenate(self.tests)), np.arange(len(self.table))
+        units, steady = pd.factorize(self.units[scored])[0], timeless(self.relations, self.table)
+        sizes = np.array([len(test) for test in self.tests], float)[: units.max() + 1]
         dealt = deal_groups(np.zeros(len(scored), np.intp), units, len(sizes), self.random, sizes)
         tests = [scored[dealt == number] for number in range(len(sizes))]
         return [
-            Fold(some_of(unrelated(self.rows, test, self.units), len(fold.train), self.random), test)
+            Fold(some_of(unrelated(steady, np.delete(rows, test), test), len(fold.train), self.random), test)
             for fold, test in zip(self.correct, tests, strict=False)
             if len(test)
         ]
 
-    def _past(self, test: np.ndarray, units: np.ndarray) -> np.ndarray:
-        return unrelated(self.samples.safely_before(self.rows, test), test, units)
 
-
-class Holdout:
+class Holdout(Dealer):
     """One test set per arm, each the end of a permutation."""
 
-    def __init__(self, samples: Samples, units: np.ndarray, design: Design, seed: int) -> None:
-        self.share, self.seed = design.test_share, seed
-        self.correct = self.divided(units)
-
-    def divided(self, pieces: np.ndarray) -> list[Fold]:
-        return [hold_out(pieces, self.share, self.seed)]
+    def _deal_pieces(self, pieces: np.ndarray) -> list[Fold]:
+        return [hold_out(pieces, self.design.test_share, self.seed)]
 
 
-class KFold:
+class KFold(Dealer):
     """scikit-learn's unshuffled GroupKFold against its shuffled StratifiedKFold."""
 
-    def __init__(self, samples: Samples, units: np.ndarray, design: Design, seed: int) -> None:
-        self.samples, self.count, self.seed = samples, design.folds, seed
+    def _deal_units(self) -> list[Fold]:
+        table, units = self.table, self.units
         # GroupKFold settles ties by the order of the ids, so it gets them in their own order.
-        if len(samples.groups) == 1 and np.array_equal(units, samples.units):
-            ids = samples.table[samples.groups[0]].iloc[np.unique(units, return_index=True)[1]]
+        if len(table.groups) == 1 and np.array_equal(units, table.units):
+            ids = table.frame[table.groups[0]].iloc[np.unique(units, return_index=True)[1]]
             numbers = pd.to_numeric(ids, errors="coerce")
             units = (ids if numbers.hasnans else numbers).rank(method="first").to_numpy(int)[units]
-        self.correct = self._split(units)
+        return self._split(units)
 
-    def divided(self, pieces: np.ndarray) -> list[Fold]:
+    def _deal_pieces(self, pieces: np.ndarray) -> list[Fold]:
         return self._split(pieces if pieces.max() + 1 < len(pieces) else None)
 
     def _split(self, groups: np.ndarray | None) -> list[Fold]:
         from sklearn import model_selection
 
-        at_random = model_selection.StratifiedKFold if self.samples.is_classification else model_selection.KFold
-        splitter = (
-            at_random(self.count, shuffle=True, random_state=self.seed)
-            if groups is None
-            else model_selection.GroupKFold(self.count)
-        )
+        count, truth = self.design.folds, self.table.truth
+        at_random = model_selection.StratifiedKFold if self.table.is_classification else model_selection.KFold
+        shuffled = at_random(count, shuffle=True, random_state=self.seed)
         try:
-            return [Fold(*sides) for sides in splitter.split(self.samples.truth, self.samples.truth, groups)]
+            splitter = shuffled if groups is None else model_selection.GroupKFold(count)
+            return [Fold(*sides) for sides in splitter.split(truth, truth, groups)]
         except ValueError as error:
-            raise InputError(f"The rows cannot be dealt into {self.count} folds: {error}") from None
+            raise InputError(f"The rows cannot be dealt into {count} folds: {error}") from None
 
 
-Dealer = Paired | Forward | Holdout | KFold
-
-
-def choose_dealer(samples: Samples, units: np.ndarray, design: Design, seed: int) -> Dealer:
-    published: dict[str, type[Dealer]] = {"holdout": Holdout, "kfold": KFold}
-    if design.design != "paired" and samples.time:
+def choose_dealer(table: Table, relations: list[Relation], units: np.ndarray, design: Design, seed: int) -> Dealer:
+    if design.design != "paired" and table.time:
         raise InputError(f"The {design.design} design ignores time. Use the paired design, or drop the time column.")
-    return published.get(design.design, Forward if samples.time else Paired)(samples, units, design, seed)
+    dealers: dict[str, type[Dealer]] = {"holdout": Holdout, "kfold": KFold, "paired": Forward if table.time else Paired}
+    return dealers[design.design](table, relations, units, design, seed)

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from leakworth.data.folds import Fold
-from leakworth.data.ids import partners
 from leakworth.errors import InputError
 
 MOST_BUNDLES = 4096
@@ -73,11 +72,6 @@ def reopen(
     folds = whole[first]
     folds[moving[np.argsort(kinds[moving], kind="stable")]] = folds[donors[np.argsort(kinds[donors], kind="stable")]]
     return folds[pieces]
-
-
-def unrelated(rows: np.ndarray, others: np.ndarray, units: np.ndarray) -> np.ndarray:
-    """The rows that share no unit with the others."""
-    return rows[partners(units, others)[rows] < 0]
 
 
 def some_of(rows: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:

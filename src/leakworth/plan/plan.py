@@ -1,16 +1,19 @@
-"""A plan: the arms of one seed, and the leaks that pairs of them price."""
+"""A plan: the arms of one seed, and the leaks that pairs of them price. Their wording is in `price.leaks`."""
 
-from dataclasses import asdict, dataclass, field
-from pathlib import Path
-
-import numpy as np
-import pandas as pd
+from dataclasses import dataclass, field
+from typing import Literal
 
 from leakworth.data.folds import Fold
-from leakworth.stages.files import read_frame, write_frame
+from leakworth.settings.design import Protocol
 
-CORRECT, BY_ROW, UNTOUCHED = "correct", "leaky", "own split, untouched"
-SIDES = ["unused", "train", "test"]
+# The arms whose names do not depend on the study.
+CORRECT, BY_ROW, SHUFFLED, AS_COMPUTED = "correct", "leaky", "shuffled", "as computed"
+UNTOUCHED, OWN_LEAKY, OWN_REPAIRED = "own split, untouched", "own split, leaky", "own split, repaired"
+MATCHED_LEAKY, MATCHED_WHOLE = "matched, leaky", "matched, whole"
+
+LeakKind = Literal[
+    "groups", "duplicates", "related", "time", "column", "preprocessing", "lookahead", "split", "unknown"
+]
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,6 @@ class Inputs:
 class Arm:
     """One way to evaluate a study."""
 
-    words: str
     folds: list[Fold]
     inputs: Inputs = Inputs()
     is_sound: bool = False  # no test row may have a relative, or a later row, in training
@@ -37,43 +39,19 @@ class Leak:
     """A leak is worth its arm's score less that of the arm that it is set `against`."""
 
     name: str
-    kind: str  # groups, duplicates, time, column, preprocessing, lookahead or split
-    cause: str  # the subject of "... changes the score by"
-    advice: str
+    kind: LeakKind
     arm: str
     against: str = CORRECT
-    note: str = ""  # where both arms are one, this says why
+
+    @property
+    def is_priced(self) -> bool:
+        """Where there is nothing to reopen, both arms are one."""
+        return self.arm != self.against
 
 
 @dataclass
 class Plan:
     seed: int
-    design: str
+    design: Protocol
     arms: dict[str, Arm] = field(default_factory=dict)
     leaks: list[Leak] = field(default_factory=list)
-
-    def save(self, path: Path, rows: pd.Index) -> None:
-        """Write one column per arm and fold, which says on which side each row is."""
-        columns = {}
-        for name, arm in self.arms.items():
-            for number, fold in enumerate(arm.folds):
-                sides = np.zeros(len(rows), dtype=np.int8)
-                sides[fold.train], sides[fold.test] = SIDES.index("train"), SIDES.index("test")
-                columns[f"{name}/{number}"] = pd.Categorical.from_codes(sides, SIDES)
-        arms = {
-            name: {"words": arm.words, "is_sound": arm.is_sound, "folds": len(arm.folds), **asdict(arm.inputs)}
-            for name, arm in self.arms.items()
-        }
-        frame = pd.DataFrame(columns, index=rows.rename("row"))
-        write_frame(path, frame, seed=self.seed, design=self.design, arms=arms, leaks=list(map(asdict, self.leaks)))
-
-    @classmethod
-    def load(cls, path: Path) -> "Plan":
-        frame, about = read_frame(path)
-        plan = cls(about["seed"], about["design"], leaks=[Leak(**leak) for leak in about["leaks"]])
-        for name, arm in about["arms"].items():
-            columns = (frame[f"{name}/{number}"] for number in range(arm["folds"]))
-            folds = [Fold(np.flatnonzero(sides == "train"), np.flatnonzero(sides == "test")) for sides in columns]
-            inputs = Inputs(tuple(arm["hidden"]), arm["global_step"], arm["as_computed"])
-            plan.arms[name] = Arm(arm["words"], folds, inputs, arm["is_sound"])
-        return plan

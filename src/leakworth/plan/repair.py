@@ -1,47 +1,53 @@
-"""Split a table so that no group and no set of copies is divided."""
+"""Split a table so that no row has a relative in another part."""
+
+from collections.abc import Mapping, Sequence
 
 import numpy as np
-import pandas as pd
 
-from leakworth.data.dataset import Dataset
-from leakworth.data.ids import entity_codes, linked
+from leakworth.data.parts import UNUSED
+from leakworth.data.table import TIME, Table
 from leakworth.errors import InputError, listing
 from leakworth.plan.dealing import deal_groups
-from leakworth.relations.near import copy_clusters
+from leakworth.plan.units import deal_units
+from leakworth.relations.relation import Relation, unrelated
 
-UNUSED = "unused"
 
-
-def repaired_split(data: Dataset, shares: dict[str, float], seed: int, copies: np.ndarray | None = None) -> np.ndarray:
+def repaired_split(table: Table, relations: Sequence[Relation], shares: Mapping[str, float], seed: int) -> np.ndarray:
     """The name of each row's part. The shares are of rows; with times, the parts follow each other in that order."""
-    for name, column in {**data.groups, "time": data.times}.items():
-        if column is not None and column.hasnans:
-            rows = listing(data.row_numbers[column.isna()])
-            raise InputError(f"row {rows} has no {name}, so no split can be shown to be safe. Fill it in.")
-    levels = [data.units, copy_clusters(data), *([] if copies is None else [copies])]
-    units, sizes = linked(levels, len(data)), np.array(list(shares.values()))
-    if data.times is None:
-        dealt = deal_groups(data.strata, units, len(shares), np.random.default_rng(seed), sizes)
+    require_known(table)
+    sizes = np.array(list(shares.values()))
+    if table.time:
+        dealt = cut_in_order(table, sizes)
     else:
-        dealt = cut_in_order(data, units, sizes)
+        units = deal_units(relations, len(table), sizes.min())
+        dealt = deal_groups(table.strata, units, len(shares), np.random.default_rng(seed), sizes)
+    for part in reversed(range(len(shares) - 1)):
+        rows = np.flatnonzero(dealt == part)
+        dealt[np.setdiff1d(rows, unrelated(relations, rows, np.flatnonzero(dealt > part)))] = -1
     if empty := [name for part, name in enumerate(shares) if not (dealt == part).any()]:
         raise InputError(
-            f"no rows are left for {listing(empty)} once each group is kept on one side. "
+            f"no rows are left for {listing(empty)} once related rows are kept on one side. "
             "If the same entities are to be forecast, give them with --entity instead of --group."
         )
     return np.array([*shares, UNUSED])[dealt]
 
 
-def cut_in_order(data: Dataset, units: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Cut by time, then leave out rows that have a relative in a later part or are inside the embargo."""
-    assert data.times is not None
-    entities = np.zeros(len(data)) if data.entities is None else entity_codes(data.entities)
-    times = data.times.reset_index(drop=True)
-    by_entity = times.groupby(entities)
+def require_known(table: Table) -> None:
+    for name in [*table.groups, *[TIME] * bool(table.time)]:
+        if len(rows := table.row_numbers[table.frame[name].isna()]):
+            raise InputError(
+                f"row {listing(rows)} has no {name.removeprefix('@')}, so no split can be shown to be safe. Fill it in."
+            )
+
+
+def cut_in_order(table: Table, sizes: np.ndarray) -> np.ndarray:
+    """Each row's part by its time within its series, or -1 inside the embargo."""
+    times = table.frame[TIME].reset_index(drop=True)
+    by_entity = times.groupby(table.entities)
     earlier = (by_entity.rank(method="min") - 1) / by_entity.transform("size")  # ties share one rank
     dealt = sizes.cumsum()[:-1].searchsorted(earlier.to_numpy() + 1e-9, "right")
-    unused = dealt < pd.Series(dealt).groupby(units).transform("max").to_numpy()
-    for part in range(1, len(sizes) if data.embargo is not None else 0):
-        start = times.where(dealt == part).groupby(entities).transform("min")
-        unused |= (dealt < part) & (start - times < data.embargo).to_numpy()
+    unused = np.zeros(len(table), bool)
+    for part in range(1, len(sizes) if table.embargo else 0):
+        start = times.where(dealt == part).groupby(table.entities).transform("min")
+        unused |= (dealt < part) & (start - times < table.gap).to_numpy()
     return np.where(unused, -1, dealt)

@@ -1,33 +1,65 @@
-"""What can be found without a split: sets of copies, and columns that give the target away."""
+"""What can be found without a split: related rows, and columns that give the target away."""
 
-from dataclasses import dataclass, field
-from pathlib import Path
+from contextlib import suppress
+from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
-from leakworth.data.ids import linked
-from leakworth.data.table import Samples
-from leakworth.stages.files import read_frame, write_frame
+from leakworth.checks.giveaways import find_giveaways
+from leakworth.data.table import Table
+from leakworth.errors import CheckSkippedError
+from leakworth.plan.units import deal_units
+from leakworth.relations.ids import shared_ids
+from leakworth.relations.relation import Relation, components
+from leakworth.relations.search import declared_relations, found_relations
+from leakworth.settings.study import StudySettings
 
 
 @dataclass(frozen=True)
 class Screen:
-    copies: dict[str, np.ndarray] = field(default_factory=dict)  # cluster codes, by what kind of copy they join
-    suspects: list[list[str]] = field(default_factory=list)  # each set of columns is one leak
-    recovered: np.ndarray | None = None  # clusters to price beside the ids, rather than with them
+    relations: list[Relation]  # all that the correct arm closes: the ids from the coarsest, and then the others
+    suspects: list[list[str]]  # each set of columns is one leak
+    units: np.ndarray  # the sets of rows that are dealt whole
+    recovered: Relation | None = None  # matched images that are priced beside the ids, rather than with them
 
-    def units(self, samples: Samples) -> np.ndarray:
-        """Codes for the sets of rows that a correct split keeps whole."""
-        return linked([samples.units, *self.copies.values()], len(samples))
+    @property
+    def declared(self) -> list[Relation]:
+        return [relation for relation in self.relations if relation.kind == "related"]
 
-    def save(self, path: Path, rows: pd.Index) -> None:
-        extra = {} if self.recovered is None else {"recovered": self.recovered}
-        write_frame(path, pd.DataFrame({"row": rows, **self.copies, **extra}), suspects=self.suspects)
+    def kept_whole(self, reopened: Relation) -> list[Relation]:
+        """The relations that stay closed in the arm that prices one. Nested ids are a ladder from the rows up."""
+        others = [relation for relation in self.relations if relation is not reopened]
+        if reopened.kind != "groups":
+            return [other for other in others if other.kind == "groups" or not _are_twins(reopened, other)]
+        finer = others[self.relations.index(reopened) :]
+        return finer if any(other.kind == "groups" for other in finer) else []
 
-    @classmethod
-    def load(cls, path: Path) -> "Screen":
-        frame, about = read_frame(path)
-        codes = {name: column.to_numpy() for name, column in frame.items() if name != "row"}
-        recovered = codes.pop("recovered", None)
-        return cls(codes, about["suspects"], recovered)
+
+def _are_twins(one: Relation, other: Relation) -> bool:
+    """Whether they mostly join the same rows, so that each would hide the other's price."""
+    rows = len(one.codes)
+    first, second, both = (rows - components(each, rows).max() - 1 for each in ([one], [other], [one, other]))
+    return bool(first + second - both > max(first, second) / 2)
+
+
+def screen_table(table: Table, study: StudySettings, images: Relation | None = None) -> Screen:
+    """What the user named, what the searches find, and the matched `images`."""
+    suspects, found, recovered = [[name] for name in table.suspects], [], None
+    if study.searches:
+        found = found_relations(table)
+        with suppress(CheckSkippedError):
+            for giveaway in table.once(find_giveaways):
+                columns = [name for name in giveaway.columns if name in table.features and name not in table.trusted]
+                if giveaway.is_leak and columns and not any(name in named for name in columns for named in suspects):
+                    suspects.append(columns)
+    if images and not images.is_empty:
+        is_beside = table.groups and study.images and study.images.duplicates == "compare"
+        found, recovered = (found, images) if is_beside else ([*found, images], None)
+    relations = [*shared_ids(table), *found, *declared_relations(table, study.related, found)]
+    units = deal_units(timeless(relations, table), len(table), study.fold_share)
+    return Screen(relations, suspects, units, recovered)
+
+
+def timeless(relations: list[Relation], table: Table) -> list[Relation]:
+    """Without the relations that a study with time reopens by shuffling it."""
+    return [relation for relation in relations if not (relation.is_serial and table.time)]

@@ -7,23 +7,24 @@ from typing import Any
 
 import numpy as np
 
-from leakworth.data.ids import shared_with_training
-from leakworth.data.table import Samples
+from leakworth.data.table import Table
 from leakworth.fit.predictions import Predictions
 from leakworth.plan.plan import CORRECT, Leak, Plan
+from leakworth.plan.screen import Screen
 from leakworth.price.intervals import (
-    Allowance,
     Blocks,
     Evidence,
     Uncertainty,
-    allowance_for,
+    Widening,
+    continuity_variance,
     drift,
-    graininess,
     over_seeds,
+    widening_for,
 )
 from leakworth.price.metrics import Metric, tally
+from leakworth.price.results import Difference, Gain, ModelResult
 from leakworth.price.scored import Scored, known
-from leakworth.stages.files import Record
+from leakworth.relations.relation import unrelated
 
 Seeds = Sequence[dict[str, Predictions]]  # one model's predictions, by seed and arm
 Terms = list[tuple[int, Scored]]  # a signed sum of scores
@@ -31,8 +32,8 @@ Terms = list[tuple[int, Scored]]  # a signed sum of scores
 
 @dataclass(frozen=True)
 class Comparer:
-    samples: Samples
-    units: np.ndarray
+    table: Table
+    screen: Screen
     plans: Sequence[Plan]
     metrics: Sequence[Metric]
 
@@ -42,9 +43,9 @@ class Comparer:
 
     @cached_property
     def drift(self) -> float:
-        return drift(self.samples)
+        return drift(self.table)
 
-    def compare(self, seeds: Seeds) -> Record:
+    def compare(self, seeds: Seeds) -> ModelResult:
         """One model's scores in each arm, and each leak's inflation of each metric."""
         arms = {
             arm: {metric.name: self._scored(metric, seeds, arm) for metric in self.metrics}
@@ -52,7 +53,7 @@ class Comparer:
             if arm in seeds[0]
         }
 
-        def each(figure: str) -> Record:
+        def each(figure: str) -> Any:
             return {arm: {name: getattr(one, figure) for name, one in by.items()} for arm, by in arms.items()}
 
         inflation = {}
@@ -63,77 +64,81 @@ class Comparer:
                     name: self._inflation(leak, leaky, arms[leak.against][name], leaked)
                     for name, leaky in arms[leak.arm].items()
                 }
-        recall = {arm: self._recall([seed[arm] for seed in seeds]) for arm in arms} if self.samples.classes else {}
-        figures = {"scores": each("scores"), "fold_scores": each("by_fold"), "fold_sd": each("fold_sd")}
-        return plain(figures | {"inflation": inflation, "recall": recall})
+        recall = {arm: self._recall([seed[arm] for seed in seeds]) for arm in arms if self.table.classes}
+        return ModelResult(
+            scores=each("scores"),
+            fold_scores=each("by_fold"),
+            fold_sd=each("fold_sd"),
+            inflation=inflation,
+            recall=recall,
+        )
 
-    def contrast(self, leak: Leak, metric: Metric, one: Seeds, other: Seeds) -> Record:
+    def contrast(self, leak: Leak, metric: Metric, one: Seeds, other: Seeds) -> Difference:
         """How much more a leak is worth to one model than to another, with a paired interval."""
         signed = [(1, one, leak.arm), (-1, one, leak.against), (-1, other, leak.arm), (1, other, leak.against)]
         terms = [(sign * metric.sign, self._scored(metric, seeds, arm)) for sign, seeds, arm in signed]
-        return plain(self._difference(terms, self._allowance(leak, metric).upright()))
+        return self._difference(terms, self._widening(leak, metric).symmetric())
 
-    def floors(self) -> Record:
+    def floors(self) -> dict[str, dict[str, Any]]:
         """What guessers that see no features score in the correct arm."""
-        guesses = [_guesses(self.samples, plan) for plan in self.plans]
-        return plain(
-            {
-                name: {
-                    metric.name: np.mean([metric.score(self.samples, seed[name]) for seed in guesses])
-                    for metric in self.metrics
-                }
-                for name in guesses[0]
-            }
-        )
-
-    def _scored(self, metric: Metric, seeds: Seeds, arm: str) -> Scored:
-        return Scored(self.samples, metric, [seed[arm] for seed in seeds], averages_folds=self.design == "kfold")
-
-    def _inflation(self, leak: Leak, leaky: Scored, correct: Scored, leaked: list[np.ndarray]) -> Record:
-        sign = leaky.metric.sign
+        guesses = [_guesses(self.table, plan) for plan in self.plans]
         return {
-            **self._difference([(sign, leaky), (-sign, correct)], self._allowance(leak, leaky.metric)),
-            "stability_ratio": correct.fold_sd / leaky.fold_sd if leaky.fold_sd else np.nan,
-            "leaked_gain": self._gain(leaky, correct, leaked),
-            "other_gain": self._gain(leaky, correct, [~rows if rows.any() else rows for rows in leaked]),
+            name: {
+                metric.name: np.mean([metric.score(self.table, seed[name]) for seed in guesses])
+                for metric in self.metrics
+            }
+            for name in guesses[0]
         }
 
-    def _allowance(self, leak: Leak, metric: Metric) -> Allowance:
-        """A user's split may borrow another leak's arms, and then has that leak's interval."""
+    def _scored(self, metric: Metric, seeds: Seeds, arm: str) -> Scored:
+        return Scored(self.table, metric, [seed[arm] for seed in seeds], averages_folds=self.design == "kfold")
+
+    def _inflation(self, leak: Leak, leaky: Scored, correct: Scored, leaked: list[np.ndarray]) -> Gain:
+        sign = leaky.metric.sign
+        return Gain(
+            **dict(self._difference([(sign, leaky), (-sign, correct)], self._widening(leak, leaky.metric))),
+            stability_ratio=correct.fold_sd / leaky.fold_sd if leaky.fold_sd else None,
+            leaked_gain=self._gain(leaky, correct, leaked),
+            other_gain=self._gain(leaky, correct, [~rows if rows.any() else rows for rows in leaked]),
+        )
+
+    def _widening(self, leak: Leak, metric: Metric) -> Widening:
+        """A leak that borrows another's arms has that leak's interval."""
         same = (other for other in self.plans[0].leaks if (other.arm, other.against) == (leak.arm, leak.against))
-        return allowance_for(next(same).kind, metric)
+        return widening_for(next(same).kind, metric)
 
-    def _difference(self, terms: Terms, allowance: Allowance) -> Record:
+    def _difference(self, terms: Terms, widening: Widening) -> Difference:
         estimates = np.sum([sign * scored.scores for sign, scored in terms], 0)
-        uncertainty = Uncertainty() if np.isnan(estimates).any() else self._uncertainty(estimates, terms, allowance)
-        return {"estimate": estimates.mean(), "by_seed": estimates, **uncertainty._asdict()}
+        uncertainty = Uncertainty() if np.isnan(estimates).any() else self._uncertainty(estimates, terms, widening)
+        return Difference(estimate=estimates.mean(), by_seed=estimates, **uncertainty._asdict())
 
-    def _uncertainty(self, estimates: np.ndarray, terms: Terms, allowance: Allowance) -> Uncertainty:
+    def _uncertainty(self, estimates: np.ndarray, terms: Terms, widening: Widening) -> Uncertainty:
         """Where both time and groups tie rows together, the wider interval stands."""
         if self.design == "holdout":
             return over_seeds(estimates)
         (_, first), (_, second), *_ = terms
-        metric, rows, times = first.metric, first.seeds[0].rows, self.samples.times
-        strata = self.samples.truth[rows] if metric.is_balanced else np.zeros(len(rows), np.intp)
+        metric, rows, times = first.metric, first.seeds[0].rows, self.table.times
+        strata = self.table.truth[rows] if metric.is_balanced else np.zeros(len(rows), np.intp)
         ways = [] if times is None else [Blocks.of_time(times[rows], strata)]
-        if times is None or self.samples.levels:
-            ways.append(Blocks.of_groups(self.units[rows], strata, metric.most_blocks))
+        if times is None or self.table.levels:
+            ways.append(Blocks.of_groups(self.screen.units[rows], strata, metric.most_blocks))
         folds = 1 + max(made.folds.max() for _, scored in terms for made in scored.seeds)
-        surprises = np.sum([sign * scored.surprises(folds) for sign, scored in terms], 0)
-        shares, found = np.bincount(self.units[rows]) / len(rows), []
+        fold_residuals = np.sum([sign * scored.fold_residuals(folds) for sign, scored in terms], 0)
+        shares, found = np.bincount(self.screen.units[rows]) / len(rows), []
         is_count = metric.in_points and metric.reads == "labels" and first is not second
-        grain = graininess(strata) if is_count else 0
+        continuity = continuity_variance(strata) if is_count else 0
         for blocks in ways:
             influences = np.sum([sign * scored.influences(blocks) for sign, scored in terms], 0)
-            evidence = Evidence(estimates, influences, surprises, blocks, shares, self.drift)
-            found.append(evidence.uncertainty(allowance, grain))
+            evidence = Evidence(estimates, influences, fold_residuals, blocks, shares, self.drift)
+            found.append(evidence.uncertainty(widening, continuity))
         return max(found, key=lambda each: np.ptp(each.interval) if each.interval else np.inf)
 
     def _leaked(self, plan: Plan, leak: Leak) -> np.ndarray:
         """Which rows had a relative in training. Arms that share no test rows have none to compare."""
-        leaked = np.zeros(len(self.samples), bool)
-        for fold in plan.arms[leak.arm].folds if self.design != "holdout" else []:
-            leaked[shared_with_training(self.units, *fold)] = True
+        leaked = np.zeros(len(self.table), bool)
+        for train, test in plan.arms[leak.arm].folds if self.design != "holdout" else []:
+            leaked[test] = True
+            leaked[unrelated(self.screen.relations, test, train)] = False
         return leaked
 
     def _gain(self, leaky: Scored, correct: Scored, chosen: list[np.ndarray]) -> float:
@@ -141,16 +146,16 @@ class Comparer:
         metric, gains = leaky.metric, []
         for one, other, is_chosen in zip(leaky.seeds, correct.seeds, chosen, strict=True):
             if (rows := is_chosen[one.rows]).sum() >= 10:
-                gains.append(metric.score(self.samples, one[rows]) - metric.score(self.samples, other[rows]))
+                gains.append(metric.score(self.table, one[rows]) - metric.score(self.table, other[rows]))
         return metric.sign * known(np.array(gains)).mean()
 
-    def _recall(self, seeds: list[Predictions]) -> Record:
-        hits, rows, _ = sum(tally(None, self.samples, made, np.zeros_like(made.rows))[0] for made in seeds)  # type: ignore[misc]
-        return {str(name): hits[at] / rows[at] if rows[at] else None for at, name in enumerate(self.samples.classes)}
+    def _recall(self, seeds: list[Predictions]) -> dict[str, float | None]:
+        hits, rows, _ = sum(tally(None, self.table, made, np.zeros_like(made.rows))[0] for made in seeds)  # type: ignore[misc]
+        return {str(name): hits[at] / rows[at] if rows[at] else None for at, name in enumerate(self.table.classes)}
 
 
-def _guesses(samples: Samples, plan: Plan) -> dict[str, Predictions]:
-    truth, classes, parts = samples.truth, len(samples.classes), []
+def _guesses(table: Table, plan: Plan) -> dict[str, Predictions]:
+    truth, classes, parts = table.truth, len(table.classes), []
     for number, (train, test) in enumerate(plan.arms[CORRECT].folds):
         shares = np.bincount(truth[train], minlength=classes) / len(train) if classes else None
         guess = truth[train].mean() if shares is None else shares.argmax()
@@ -166,12 +171,3 @@ def _guesses(samples: Samples, plan: Plan) -> dict[str, Predictions]:
         draws[own] = (np.arange(own.sum()) + 0.5) / max(own.sum(), 1)
     guessed = constant.scores.mean(0).cumsum()[:-1].searchsorted(draws)
     return {"commonest": constant, "proportional": Predictions(constant.rows, constant.folds, guessed, constant.scores)}
-
-
-def plain(value: Any) -> Any:
-    """As JSON would hold it, with None for a number that is not defined."""
-    if isinstance(value, dict):
-        return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | np.ndarray):
-        return [plain(item) for item in value]
-    return (float(value) if np.isfinite(value) else None) if isinstance(value, float | np.floating) else value

@@ -1,98 +1,141 @@
-"""The engine's three steps in one process: plan the arms, fit each fold, compare the predictions."""
+"""A whole study in one process, for Python and the command line. The workflow's scripts call the same steps."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
+import joblib
+import numpy as np
 import pandas as pd
 
-from leakworth.data.columns import find_column
-from leakworth.data.table import Samples
-from leakworth.errors import InputError, listing
-from leakworth.fit.learner import BaseLearner, Materials
+from leakworth.checks.images import Matches, describe_matches
+from leakworth.data.decode import decode_images
+from leakworth.data.image_tables import table_images
+from leakworth.data.load import Given
+from leakworth.data.text import find_column
+from leakworth.errors import InputError, listing, reading
+from leakworth.fit.learner import Materials
 from leakworth.fit.predictions import from_frame
 from leakworth.fit.train import make_learner, train
+from leakworth.fit.weights import find_weights
+from leakworth.lookahead.study import study_table
 from leakworth.plan.arms import plan_arms
-from leakworth.plan.audit import audit_plan, count_overlaps
-from leakworth.plan.screening import dataset_of, screen_table
+from leakworth.plan.audit import PlanAudit, audit_plan
+from leakworth.plan.elsewhere import plan_in
+from leakworth.plan.plan import Leak, Plan
+from leakworth.plan.screen import screen_table
 from leakworth.price.compare import Comparer, Seeds
-from leakworth.price.outcome import study_record
+from leakworth.price.results import StudyResult
 from leakworth.price.scorers import resolve_metrics
-from leakworth.settings.design import Design
+from leakworth.price.study import price_study
+from leakworth.relations.relation import Relation
 from leakworth.settings.model import Model
-from leakworth.stages.files import Record
+from leakworth.settings.study import StudySettings
 
-KEYS = ["seed", "arm", "fold", "row"]
+KEYS = ["seed", "arm", "fold", "row", "predicted"]
+PRECEDENCE = [
+    "split",
+    "suspect",
+    "related",
+    "lookahead",
+    "preprocessing",
+    "groups",
+    "time",
+    "duplicates",
+    "column",
+    "unknown",
+]
 
 
 class Experiment:
-    """A study's arms for each seed, to be trained here with `run`, or elsewhere with `folds` and `score`."""
+    """A study's arms for each seed, to be trained here with `run`, or elsewhere and handed to `score`."""
 
-    def __init__(
-        self, samples: Samples, design: Design, seeds: Sequence[int], metrics: list[Any], search: bool = True
-    ) -> None:
-        if not seeds or len(set(seeds)) < len(seeds) or min(seeds) < 0:
-            raise InputError(f"The seeds must be different whole numbers from 0, and they are {list(seeds)}.")
-        self.samples, self.design = samples, design
-        searched = dataset_of(samples) if search and design.allows_search else None
-        screen = screen_table(samples, searched)
-        self.plans = [plan_arms(samples, screen, design, seed) for seed in seeds]
-        self.audits = [
-            {"overlap": count_overlaps(samples, screen, plan)}
-            if at or searched is None
-            else audit_plan(samples, searched, screen, plan, thorough=False)
-            for at, plan in enumerate(self.plans)
-        ]
-        self.comparer = Comparer(samples, screen.units(samples), self.plans, resolve_metrics(metrics, samples))
+    def __init__(self, given: Given, study: StudySettings, metrics: Sequence[Any] | None = None) -> None:
+        """`metrics` stand in for the settings', since they may be functions."""
+        self.study, self._pixels = study, dict[int, np.ndarray]()
+        self._sources = [source.path for source in study.image_sources]
+        self.table, self.lookahead = study_table(given, study)
+        self.metrics = resolve_metrics(metrics or study.metrics, self.table)
+        self.matches: Matches | None = None
+        with reading(given.origin):
+            self.screen = screen_table(self.table, study, self._match() if study.matches_images else None)
+            self.plans = [plan_arms(self.table, self.screen, study, seed) for seed in study.seeds]
+        self.audits = self._audit(self.plans)
 
-    def run(self, models: Mapping[str, Any], n_jobs: int = -1) -> Record:
-        """Train each `Model` or scikit-learn estimator, and compare its arms."""
-        predictions: dict[str, Seeds] = {}
-        jobs = []
-        for name, model in models.items():
-            predictions[name], job = train(self._learner(name, model), self.plans, n_jobs=n_jobs)
-            jobs.append(job)
-        return study_record(self.comparer, predictions, self.audits, jobs)
+    def run(self, model: Any = None, n_jobs: int = -1) -> StudyResult:
+        """Train the settings' models; or else this estimator, or the model that is named as in a config."""
+        estimator = [model] * hasattr(model, "fit")
+        study = StudySettings.of(**dict(self.study) | {"models": model}) if not estimator and model else self.study
+        models = [Model.model_construct(name=type(model).__name__)] if estimator else study.variants.values()
+        for each in models:
+            each.require_extra()
+        learners = (make_learner(each, self._materials(each), *estimator) for each in models)
+        trained = [train(learner, self.plans, n_jobs=n_jobs) for learner in learners]
+        predictions, jobs = {job.model: seeds for seeds, job in trained}, [job for _, job in trained]
+        comparer = Comparer(self.table, self.screen, self.plans, self.metrics)
+        return price_study(comparer, predictions, self.audits, jobs, study.sweeps, self.matches, self.lookahead)
 
-    def folds(self) -> pd.DataFrame:
-        """One line for each seed, arm, fold and row in it, with the row's side and the columns to withhold."""
-        for leak in self.plans[0].leaks:
-            if leak.kind in ("preprocessing", "lookahead"):
-                raise InputError(f"Folds alone cannot express {leak.cause}. Price that here, or leave it out.")
-        parts = [
-            pd.DataFrame(
-                {"seed": plan.seed, "arm": name, "fold": number, "row": self.samples.table.index[rows], "side": side}
-            ).assign(withhold=";".join(arm.inputs.hidden))
-            for plan in self.plans
-            for name, arm in plan.arms.items()
-            for number, fold in enumerate(arm.folds)
-            for side, rows in fold._asdict().items()
-        ]
-        return pd.concat(parts, ignore_index=True)
-
-    def score(self, predictions: pd.DataFrame) -> Record:
-        """Compare predictions made elsewhere: the test lines of `folds`, with `predicted` and optionally `p(CLASS)`."""
-        frame = predictions.rename(columns={find_column(key, predictions.columns): key for key in [*KEYS, "predicted"]})
-        frame = frame[frame["side"] != "train"] if "side" in frame else frame
-        models: dict[str, Seeds] = {}
-        for name, own in frame.groupby("model", sort=False) if "model" in frame else [("your model", frame)]:
-            models[str(name)] = seeds = [
-                from_frame(own[own["seed"] == plan.seed], self.samples, plan) for plan in self.plans
-            ]
-            for plan, arms in zip(self.plans, seeds, strict=True):
-                if missing := [repr(arm) for arm in plan.arms if arm not in arms]:
-                    raise InputError(f"seed {plan.seed} has no predictions for the arm {listing(missing)}.")
-        if extra := set(frame["seed"]) - {plan.seed for plan in self.plans}:
+    def score(self, predictions: pd.DataFrame) -> StudyResult:
+        """Compare predictions made elsewhere, on the folds that come with them."""
+        lines = predictions.rename(columns={find_column(key, map(str, predictions.columns)): key for key in KEYS})
+        lines = lines.assign(side=lines.get("side", "test"), model=lines.get("model", "your model"))
+        if lines[KEYS[:-1]].isna().any(axis=None):
+            raise InputError(f"line {listing(lines.index[lines[KEYS[:-1]].isna().any(axis=1)])} lacks its place.")
+        if extra := set(lines["seed"]) - set(self.study.seeds):
             raise InputError(
                 f"seed {listing(extra)} is not among the seeds given. Use the settings that made the folds."
             )
-        return study_record(self.comparer, models, self.audits, [])
+        lines["fold"] = lines.groupby(["seed", "arm"])["fold"].rank("dense") - 1
+        plans = [plan_in(lines[lines["seed"] == plan.seed], self.table, self.screen, plan) for plan in self.plans]
+        models: dict[str, Seeds] = {}
+        for name, own in lines[lines["side"] != "train"].groupby("model", sort=False, dropna=False):
+            models[str(name)] = [from_frame(own[own["seed"] == plan.seed], self.table, plan) for plan in plans]
+            for plan, arms in zip(plans, models[str(name)], strict=True):
+                if missing := [repr(arm) for each in plans for arm in each.arms if arm not in arms]:
+                    raise InputError(f"seed {plan.seed} has no predictions for the arm {missing[0]}.")
+        comparer = Comparer(self.table, self.screen, plans, self.metrics)
+        result = price_study(comparer, models, self._audit(plans), matches=self.matches)
+        unpriced = [leak.name for leak in self.plans[0].leaks if leak not in plans[0].leaks]
+        news = [f"The file has no arm for {name}, which is not priced. Export the folds again." for name in unpriced]
+        return result.model_copy(update={"left_open": [*result.left_open, *news]})
 
-    def _learner(self, name: str, model: Any) -> BaseLearner:
-        materials = Materials(self.samples, self.design.preprocess)
-        if isinstance(model, Model):
-            if model.needs_images:
-                raise InputError(f"{name} needs images, so it runs in the workflow only.")
-            return make_learner(model, materials)
-        from leakworth.fit.tabular import Learner
+    def leak(self, wanted: str | None, leaks: Sequence[Leak] = ()) -> Leak:
+        """The leak of that name or kind, or else the one that the settings ask for most directly."""
+        leaks, named = leaks or self.plans[0].leaks, self.table.suspects
+        matching = [leak for leak in leaks if wanted in (None, leak.name, leak.kind)]
+        if not matching:
+            raise InputError(f"The study has no leak {wanted!r}. It has {listing((leak.name for leak in leaks), 20)}.")
+        return min(
+            matching,
+            key=lambda leak: (not leak.is_priced, PRECEDENCE.index("suspect" if leak.name in named else leak.kind)),
+        )
 
-        return Learner(Model.model_construct(name=name), materials, model)
+    def _audit(self, plans: Sequence[Plan]) -> list[PlanAudit]:
+        """Overlap is counted in every fold. The checks, which take longer, read the first."""
+        return [
+            audit_plan(self.table, self.screen, plan, int(self.study.searches and not at))
+            for at, plan in enumerate(plans)
+        ]
+
+    def _match(self) -> Relation:
+        from leakworth.relations.images.find import match_images, matched_images
+
+        with table_images(self.table, self._sources) as files:
+            relation = matched_images(match_images(files), len(files))
+            self.matches = describe_matches(self.table, relation, files)
+        return relation
+
+    def _materials(self, model: Model) -> Materials:
+        materials = Materials(replace(self.table), self.study.preprocess)  # a copy without the checks' large caches
+        if (size := self.study.image_size(model)) is None:
+            return materials
+        if size not in self._pixels:
+            with table_images(self.table, self._sources) as files:
+                self._pixels[size] = decode_images(files, size, joblib.cpu_count())
+        if model.weights and model.is_frozen:
+            from leakworth.fit.frozen import frozen_features
+
+            return replace(materials, vectors=frozen_features(self._pixels[size], find_weights(model.weights)))
+        return replace(
+            materials, images=self._pixels[size], weights=find_weights(model.weights) if model.weights else None
+        )

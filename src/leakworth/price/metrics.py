@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from leakworth.data.table import Samples
+from leakworth.data.table import Table
 from leakworth.errors import InputError
 from leakworth.fit.predictions import PROBABILITY, Predictions
 
@@ -25,14 +25,14 @@ class Metric(ABC):
     most_blocks: int = 1000
 
     @abstractmethod
-    def jackknife(self, samples: Samples, made: Predictions, blocks: np.ndarray) -> tuple[float, np.ndarray]:
+    def jackknife(self, table: Table, made: Predictions, blocks: np.ndarray) -> tuple[float, np.ndarray]:
         """The score, and the score without each block. NaN stands for a score that is not defined."""
 
-    def score(self, samples: Samples, made: Predictions) -> float:
-        return self.jackknife(samples, made, np.zeros(len(made.rows), np.intp))[0]
+    def score(self, table: Table, made: Predictions) -> float:
+        return self.jackknife(table, made, np.zeros(len(made.rows), np.intp))[0]
 
-    def by_fold(self, samples: Samples, made: Predictions) -> np.ndarray:
-        return np.array([self.score(samples, made[made.folds == fold]) for fold in np.unique(made.folds)])
+    def by_fold(self, table: Table, made: Predictions) -> np.ndarray:
+        return np.array([self.score(table, made[made.folds == fold]) for fold in np.unique(made.folds)])
 
 
 def class_scores(metric: str, made: Predictions, probabilities: bool = False) -> np.ndarray:
@@ -41,7 +41,7 @@ def class_scores(metric: str, made: Predictions, probabilities: bool = False) ->
     return made.scores
 
 
-Sums = Callable[["Summed", Samples, Predictions, np.ndarray], np.ndarray]
+Sums = Callable[["Summed", Table, Predictions, np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,13 +51,13 @@ class Summed(Metric):
     sums: Sums
     value: Callable[[np.ndarray], np.ndarray]
 
-    def jackknife(self, samples: Samples, made: Predictions, blocks: np.ndarray) -> tuple[float, np.ndarray]:
-        sums = self.sums(self, samples, made, blocks)
+    def jackknife(self, table: Table, made: Predictions, blocks: np.ndarray) -> tuple[float, np.ndarray]:
+        sums = self.sums(self, table, made, blocks)
         values = self._values(np.concatenate([sums.sum(0, keepdims=True), sums.sum(0) - sums]))
         return float(values[0]), values[1:]
 
-    def by_fold(self, samples: Samples, made: Predictions) -> np.ndarray:
-        return self._values(self.sums(self, samples, made, np.unique(made.folds, return_inverse=True)[1]))
+    def by_fold(self, table: Table, made: Predictions) -> np.ndarray:
+        return self._values(self.sums(self, table, made, np.unique(made.folds, return_inverse=True)[1]))
 
     def _values(self, sums: np.ndarray) -> np.ndarray:
         with np.errstate(invalid="ignore", divide="ignore"):
@@ -65,9 +65,9 @@ class Summed(Metric):
         return np.where(np.isfinite(values), values, np.nan)
 
 
-def tally(_: object, samples: Samples, made: Predictions, blocks: np.ndarray) -> np.ndarray:
+def tally(_: object, table: Table, made: Predictions, blocks: np.ndarray) -> np.ndarray:
     """Each block's hits, true rows and predicted rows, by class."""
-    truth, classes = samples.truth[made.rows], len(samples.classes)
+    truth, classes = table.truth[made.rows], len(table.classes)
     offsets, shape = blocks * classes, (blocks.max() + 1, classes)
     cells = [(offsets + truth)[truth == made.predicted], offsets + truth, offsets + made.predicted]
     return np.stack([np.bincount(cell, minlength=shape[0] * classes).reshape(shape) for cell in cells], 1)
@@ -77,16 +77,16 @@ def _class_mean(numerators: np.ndarray, denominators: np.ndarray) -> np.ndarray:
     return np.where(denominators > 0, numerators / denominators, 0).sum(-1) / (denominators > 0).sum(-1)
 
 
-def _errors(_: object, samples: Samples, made: Predictions, blocks: np.ndarray) -> np.ndarray:
-    errors, centred = made.predicted - samples.truth[made.rows], samples.truth[made.rows] - samples.truth.mean()
+def _errors(_: object, table: Table, made: Predictions, blocks: np.ndarray) -> np.ndarray:
+    errors, centred = made.predicted - table.truth[made.rows], table.truth[made.rows] - table.truth.mean()
     return np.column_stack(
         [np.bincount(blocks, term) for term in (None, errors**2, np.abs(errors), centred, centred**2)]
     )
 
 
-def _surprise(metric: Summed, samples: Samples, made: Predictions, blocks: np.ndarray) -> np.ndarray:
+def _surprise(metric: Summed, table: Table, made: Predictions, blocks: np.ndarray) -> np.ndarray:
     scores = class_scores(metric.name, made, probabilities=True)
-    own = scores[np.arange(len(scores)), samples.truth[made.rows]].astype(float)
+    own = scores[np.arange(len(scores)), table.truth[made.rows]].astype(float)
     brier = ((scores**2).sum(1) - 2 * own + 1) / (2 if scores.shape[1] == 2 else 1)
     return np.column_stack(
         [np.bincount(blocks, term) for term in (None, -np.log(own.clip(np.finfo(float).eps)), brier)]
@@ -100,13 +100,13 @@ class Auc(Metric):
     With more than two classes it is the mean over classes, each against the rest.
     """
 
-    def jackknife(self, samples: Samples, made: Predictions, blocks: np.ndarray) -> tuple[float, np.ndarray]:
-        scores, truth = class_scores(self.name, made), samples.truth[made.rows]
+    def jackknife(self, table: Table, made: Predictions, blocks: np.ndarray) -> tuple[float, np.ndarray]:
+        scores, truth = class_scores(self.name, made), table.truth[made.rows]
         count, areas, influence = blocks.max() + 1, [], np.zeros(len(truth))
         taken, lost = np.zeros(count), np.zeros(count)  # a block that holds a whole side takes that area with it
         for fold in np.unique(made.folds):
             rows = np.flatnonzero(made.folds == fold)
-            for label in [samples.positive] if len(samples.classes) == 2 else np.unique(truth[rows]):
+            for label in [table.positive] if len(table.classes) == 2 else np.unique(truth[rows]):
                 ones, others = rows[truth[rows] == label], rows[truth[rows] != label]
                 if len(ones) and len(others):
                     one, other = scores[ones, label], scores[others, label]

@@ -6,28 +6,28 @@ from functools import cached_property
 
 import numpy as np
 
-from leakworth.data.table import Samples
+from leakworth.data.table import Table
 from leakworth.fit.predictions import Predictions
-from leakworth.price.intervals import Blocks, witnesses
+from leakworth.price.intervals import Blocks, reference_seeds
 from leakworth.price.metrics import Metric
 
 
 @dataclass(frozen=True)
 class Scored:
-    samples: Samples
+    table: Table
     metric: Metric
     seeds: Sequence[Predictions]
     averages_folds: bool
 
     @cached_property
     def by_fold(self) -> list[np.ndarray]:
-        return [self.metric.by_fold(self.samples, made) for made in self.seeds]
+        return [self.metric.by_fold(self.table, made) for made in self.seeds]
 
     @cached_property
     def scores(self) -> np.ndarray:
         if self.averages_folds:
             return np.array([known(folds).mean() for folds in self.by_fold])
-        return np.array([self.metric.score(self.samples, made) for made in self.seeds])
+        return np.array([self.metric.score(self.table, made) for made in self.seeds])
 
     @cached_property
     def fold_sd(self) -> float:
@@ -37,19 +37,19 @@ class Scored:
     def influences(self, blocks: Blocks) -> np.ndarray:
         """By seed and block, how much lower the score is without that block."""
         return np.nan_to_num(
-            [np.subtract(*self.metric.jackknife(self.samples, made, blocks.codes)) for made in self.seeds]
+            [np.subtract(*self.metric.jackknife(self.table, made, blocks.codes)) for made in self.seeds]
         )
 
-    def surprises(self, folds: int) -> np.ndarray:
+    def fold_residuals(self, folds: int) -> np.ndarray:
         """By seed and fold, that fit's part in the score, less what other seeds made of the same rows."""
-        surprises = np.zeros((len(self.seeds), folds))
+        fold_residuals = np.zeros((len(self.seeds), folds))
         for at, made in enumerate(self.seeds):
-            if others := [self._parts(self.seeds[other], made.folds) for other in witnesses(at, len(self.seeds))]:
-                surprises[at, : len(others[0])] = np.nan_to_num(self._parts(made, made.folds) - np.mean(others, 0))
-        return surprises
+            if others := [self._parts(self.seeds[other], made.folds) for other in reference_seeds(at, len(self.seeds))]:
+                fold_residuals[at, : len(others[0])] = np.nan_to_num(self._parts(made, made.folds) - np.mean(others, 0))
+        return fold_residuals
 
     def _parts(self, made: Predictions, folds: np.ndarray) -> np.ndarray:
-        whole, without = self.metric.jackknife(self.samples, made, folds)
+        whole, without = self.metric.jackknife(self.table, made, folds)
         shares = np.bincount(folds) / len(folds)
         return whole - np.where(shares < 1, (1 - shares) * without, 0)
 

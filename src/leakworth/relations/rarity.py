@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from leakworth.data.dataset import Dataset
-from leakworth.data.matrix import pick
+from leakworth.data.matrix import Matrix, pick
+from leakworth.data.table import Table
 from leakworth.relations.chance import ALPHA, poisson_tail
 
 REFERENCE_CELLS = 1_000_000
@@ -14,12 +14,11 @@ WIDE_DISCOUNT = 0.25  # columns outside the tree may repeat each other, so they 
 SAFETY = 8  # a tree misses some dependence, so real tables match more often than it expects
 
 
-def unexplained(data: Dataset, matched: np.ndarray, tried: np.ndarray, others: int) -> bool:
+def unexplained(table: Table, matrix: Matrix, matched: np.ndarray, tried: np.ndarray, others: int) -> bool:
     """Whether more of the `tried` rows have an equal among that many others than chance would give them."""
-    hashes = data.require_features().hashes
-    patterns = matched[np.unique(hashes[matched], return_index=True)[1]]
+    patterns = matched[np.unique(matrix.patterns[matched], return_index=True)[1]]
     seen, background = pick(patterns, 2000), pick(tried, 5000)
-    chances = -np.expm1(-others * np.exp(_log_chances(data, np.concatenate([seen, background]))))
+    chances = -np.expm1(-others * np.exp(_log_chances(table, matrix, np.concatenate([seen, background]))))
     limits = np.array([1e-12, 1e-9, 1e-7, 1e-5, 1e-4, 1e-3, 1e-2, 5e-2])[:, None]
     observed = (chances[: len(seen)] <= limits).sum(1) * len(patterns) // len(seen)
     rest = chances[len(seen) :]
@@ -27,34 +26,33 @@ def unexplained(data: Dataset, matched: np.ndarray, tried: np.ndarray, others: i
     return bool((poisson_tail(observed, SAFETY * expected) < ALPHA).any())
 
 
-def _log_chances(data: Dataset, rows: np.ndarray) -> np.ndarray:
+def _log_chances(table: Table, matrix: Matrix, rows: np.ndarray) -> np.ndarray:
     """The log chance that a random other row equals each of these, from a tree of pairwise dependence."""
-    features = data.require_features()
-    reference = pick(np.arange(len(data)), max(TREE_ROWS, REFERENCE_CELLS // len(features.names)))
+    reference = pick(np.arange(len(table)), max(TREE_ROWS, REFERENCE_CELLS // len(matrix.names)))
     both = np.concatenate([reference, rows])
-    table = _Counts(len(reference), features.hashes[both])
-    order = np.argsort(-features.levels, kind="stable")
-    parents = [pd.factorize(data.target.strata[both])[0]] if data.target else []
+    counts = _Counts(len(reference), matrix.patterns[both])
+    order = np.argsort(-matrix.levels, kind="stable")
+    parents = [pd.factorize(table.strata[both])[0]] if table.target else []
     total, every = np.zeros(len(rows)), []
     for rank, column in enumerate(order):
-        values = features.values[both, column]
+        values = matrix.values[both, column]
         codes = pd.factorize(values, use_na_sentinel=False)[0]
         blank = _is_filler(values, codes)[len(reference) :]
         every.append(codes)
-        chance = table.marginal(codes, blank)
+        chance = counts.marginal(codes, blank)
         if rank < TREE_COLUMNS:
             if parents:
-                parent = max(parents, key=lambda parent: table.predictability(codes, parent))
-                chance = np.maximum(chance, table.conditional(codes, parent, blank))
+                parent = max(parents, key=lambda parent: counts.predictability(codes, parent))
+                chance = np.maximum(chance, counts.conditional(codes, parent, blank))
             parents.append(codes)
         total += np.log(chance) * (1 if rank < TREE_COLUMNS else WIDE_DISCOUNT)
-    if features.sparse is not None:  # the rarer columns, by the cells that each row fills
-        shares = np.bincount(features.sparse.indices, minlength=features.sparse.shape[1]) / len(data)
-        shares[[int(name) for name in features.names]] = 1
-        total += WIDE_DISCOUNT * ((features.sparse[rows] != 0) @ np.log(np.maximum(shares, 1 / len(data))))
-    if features.sparse is None and len(every) >= 4:
+    if matrix.sparse is not None:  # the rarer columns, by the cells that each row fills
+        shares = np.bincount(matrix.sparse.indices, minlength=matrix.sparse.shape[1]) / len(table)
+        shares[[int(name) for name in matrix.names]] = 1
+        total += WIDE_DISCOUNT * ((matrix.sparse[rows] != 0) @ np.log(np.maximum(shares, 1 / len(table))))
+    if matrix.sparse is None and len(every) >= 4:
         # Rows that differ in one column only show a crowded corner, whatever the tree makes of it.
-        total = np.maximum(total, np.log(table.one_column_apart(every) / len(every) / len(reference) + 1e-300))
+        total = np.maximum(total, np.log(counts.one_column_apart(every) / len(every) / len(reference) + 1e-300))
     return total
 
 
@@ -72,9 +70,9 @@ class _Counts:
     A row's own copies are no evidence that its values are common, unless the value is a filler.
     """
 
-    def __init__(self, size: int, hashes: np.ndarray) -> None:
+    def __init__(self, size: int, patterns: np.ndarray) -> None:
         self.size = size
-        patterns = pd.factorize(hashes)[0]
+        patterns = pd.factorize(patterns)[0]
         self.copies = self._count(patterns)
         self.distinct = pick(np.unique(patterns[:size], return_index=True)[1], TREE_ROWS)
 

@@ -3,14 +3,17 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from leakworth.data.dataset import CheckSkippedError, Dataset
 from leakworth.data.matrix import pick
+from leakworth.data.table import Table
+from leakworth.errors import CheckSkippedError
 
 BLOCK = 1024
 MOST_PAIRS = 400_000_000  # compared per search; past it the queries are sampled
 FEWEST_QUERIES = 500
 MOST_AXES = 512
+PLANES, CROWD = 32, 64  # that order the rows; and the places in that order over which their spacing is taken
 
 
 @dataclass(frozen=True)
@@ -20,13 +23,13 @@ class Space:
     grain: float  # rounding alone puts rows about this far apart
 
 
-def feature_space(data: Dataset) -> Space:
+def feature_space(table: Table) -> Space:
     """The measured columns on one robust scale, with long tails pulled in and gaps at the centre."""
-    features = data.require_features()
-    columns = features.measured
+    matrix = table.matrix
+    columns = matrix.measured
     if len(columns) < 2:
         raise CheckSkippedError("it needs two numeric columns with many values")
-    glance = np.sort(np.where(np.isfinite(features.glance[:, columns]), features.glance[:, columns], np.nan), axis=0)
+    glance = np.sort(np.where(np.isfinite(matrix.glance[:, columns]), matrix.glance[:, columns], np.nan), axis=0)
     filled = (~np.isnan(glance)).sum(0) - 1
     least, low, centre, high, most = (
         glance[(filled * share).astype(int), np.arange(len(columns))] for share in (0, 0.1, 0.5, 0.9, 1)
@@ -36,25 +39,19 @@ def feature_space(data: Dataset) -> Space:
     steps = gaps[(np.isfinite(gaps).sum(0) - 1) // 2, np.arange(len(columns))] / scale
     filler = np.where((glance == least).mean(0) > 0.05, least, centre)
 
-    points = np.empty((len(data), len(columns)), np.float32)
-    informative = np.empty(len(data), np.int32)
-    for start in range(0, len(data), 4 * BLOCK):
+    points = np.empty((len(table), len(columns)), np.float32)
+    informative = np.empty(len(table), np.int32)
+    for start in range(0, len(table), 4 * BLOCK):
         rows = slice(start, start + 4 * BLOCK)
-        block = features.values[rows][:, columns]
+        block = matrix.values[rows][:, columns]
         known = np.isfinite(block)
         informative[rows] = (known & (block != filler) & (block != 0)).sum(1)
         scaled = np.where(known, (block - centre) / (4 * scale), 0).clip(-1e30, 1e30).astype(np.float32)
         points[rows] = 4 * np.arcsinh(scaled)
-    return Space(_narrowed(points), informative, float(np.sqrt((steps**2).sum() / 12)))
+    return Space(narrowed(points), informative, float(np.sqrt((steps**2).sum() / 12)))
 
 
-def embedding_space(data: Dataset) -> Space:
-    assert data.embeddings is not None
-    points = data.embeddings - data.embeddings.mean(0)
-    return Space(_narrowed(points), np.full(len(points), points.shape[1]), 0.0)
-
-
-def _narrowed(points: np.ndarray) -> np.ndarray:
+def narrowed(points: np.ndarray) -> np.ndarray:
     """A random projection keeps distances, to a few per cent, at a fraction of the cost."""
     if points.shape[1] <= 2 * MOST_AXES:
         return points
@@ -64,6 +61,29 @@ def _narrowed(points: np.ndarray) -> np.ndarray:
 def affordable(queries: np.ndarray, references: int, space: Space) -> np.ndarray:
     pairs = MOST_PAIRS * 64 // max(64, space.points.shape[1]) if references > 100_000 else MOST_PAIRS // 8
     return pick(queries, max(FEWEST_QUERIES, pairs // references))
+
+
+def alongside(space: Space, rows: np.ndarray, seed: int) -> pd.DataFrame:
+    """Each row `a` and the next one `b`, in an order by random planes that tends to lay close rows side by side.
+
+    `tightness` is their `distance` over the usual `spacing` in that stretch of the order.
+    """
+    rows, random = rows[space.informative[rows] >= 2], np.random.default_rng(seed)
+    if len(rows) < 2:
+        return pd.DataFrame(dict.fromkeys(("a", "b", "distance", "spacing", "tightness"), rows[:0]))
+    planes = random.standard_normal((space.points.shape[1], PLANES), np.float32)
+    offsets = np.einsum("ij,ji->i", space.points[random.choice(rows, PLANES)], planes)
+    keys, blocks = [], range(0, len(rows), 8 * BLOCK)
+    for start in blocks:
+        heights = space.points[rows[start : start + 8 * BLOCK]] @ planes - offsets
+        sides = np.packbits(heights > 0).view(">u4").astype(np.uint64)
+        keys.append(sides << np.uint64(32) | np.abs(heights[:, 0]).view(np.uint32))  # one height settles the ties
+    rows = rows[np.argsort(np.concatenate(keys))]
+    steps = (np.diff(space.points[rows[start : start + 8 * BLOCK + 1]], axis=0) for start in blocks)
+    distance = np.sqrt(np.concatenate([np.einsum("ij,ij->i", step, step) for step in steps]))
+    spacing = pd.Series(distance).rolling(CROWD, 1, center=True).mean() + 1e-30
+    pairs = pd.DataFrame({"a": rows[:-1], "b": rows[1:], "distance": distance, "spacing": spacing})
+    return pairs.assign(tightness=np.hypot(distance, space.grain) / spacing)
 
 
 def nearest(points: np.ndarray, queries: np.ndarray, references: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from leakworth.checks.findings import Finding, Report
+from leakworth.checks.findings import Audit, Finding
 from leakworth.errors import listing
 from leakworth.render.markdown import bullets, document, escape, printable
 
 
-def headline(report: Report) -> str:
+def headline(report: Audit) -> str:
     counts = Counter(finding.severity.name.lower() for finding in report.findings)
     found = ", ".join(f"{count} {severity}" for severity, count in counts.items()) or "no findings"
     if not report.passed and not report.failures:
@@ -19,7 +19,7 @@ def headline(report: Report) -> str:
     return f"{line}. If {listing(sorted(unchecked))} names an entity, this split leaks" if unchecked else line
 
 
-def scope(report: Report) -> list[str]:
+def scope(report: Audit) -> list[str]:
     """What was audited."""
     sizes = [
         f"{name}: {side['train']:,} and {side['test']:,} rows"
@@ -40,13 +40,28 @@ def details(finding: Finding, verbose: bool = True) -> Iterator[tuple[str, str]]
     yield "What to do", finding.advice
 
 
-def footnotes(report: Report) -> dict[str, list[str]]:
+def footnotes(report: Audit) -> dict[str, list[str]]:
     lists = {"Skipped": report.metadata["skipped_checks"], "Notes": report.metadata.get("notes", {})}
     return {title: [f"{name}: {text}" for name, text in items.items()] for title, items in lists.items() if items}
 
 
-def to_text(report: Report, verbose: bool = False) -> str:
-    """The report for a terminal. `verbose` adds more rows, the columns and the checks that ran."""
+def to_text(report: Audit, verbose: bool = False) -> str:
+    """An audit as text for a terminal: the verdict, every finding, and the checks that could not run.
+
+    Parameters
+    ----------
+    report : from `audit_split` or `AuditingSplitter`.
+    verbose : add more rows, the columns, and the checks that ran.
+
+    Returns
+    -------
+    The text, with no control characters from the data.
+
+    Examples
+    --------
+    >>> print(lw.to_text(lw.audit_split(None, None, [0, 1], [2], groups=["ann", "bo", "ann"])))
+    FAILED: 1 critical; ...
+    """
     blocks = [[headline(report), *scope(report)]]
     for finding in report.findings:
         lines = [f"  {label}: {text}" for label, text in details(finding, verbose)]
@@ -62,10 +77,10 @@ def finding_markdown(finding: Finding) -> str:
     return "\n".join([f"- **{finding.severity}** `{finding.check}`: {escape(finding.summary)}", *lines])
 
 
-def findings_markdown(report: Report) -> str:
+def findings_markdown(report: Audit) -> str:
     notes = [document(f"{title}:", bullets(lines)) for title, lines in footnotes(report).items()]
     return document(*map(escape, scope(report)), "\n".join(map(finding_markdown, report.findings)), *notes)
 
 
-def to_markdown(report: Report) -> str:
+def to_markdown(report: Audit) -> str:
     return document("# Leakage audit", f"**{escape(headline(report))}**", findings_markdown(report)) + "\n"

@@ -4,8 +4,11 @@ from statistics import fmean
 from typing import NamedTuple
 
 from leakworth.errors import listing
+from leakworth.plan.audit import Overlap
+from leakworth.plan.plan import BY_ROW, CORRECT, MATCHED_LEAKY
+from leakworth.price.results import Gain, Leakage, Scale, StudyResult
 from leakworth.render import words
-from leakworth.stages.files import Record
+from leakworth.simulate.results import Coverage, DoseResponse
 
 OVERLAP_HEADER = ["training rows", "test rows", "test rows leaked (range)"]
 MOST_LISTED = 200
@@ -16,177 +19,174 @@ class Grid(NamedTuple):
     rows: list[list[str]]
 
 
-def corpus(study: Record) -> Grid:
-    facts = study["corpus"]
-    rows, classes = facts["rows"], facts["classes"]
+def corpus(study: StudyResult | Leakage) -> Grid:
+    facts = study.corpus
+    rows, classes = facts.rows, facts.classes
     lines = [["rows", f"{rows:,}"]]
     if classes:
-        largest = max(classes, key=classes.get)
+        largest = max(classes, key=classes.__getitem__)
         lines += [
-            [f"classes of {facts['target']}", f"{len(classes):,}"],
+            [f"classes of {facts.target}", f"{len(classes):,}"],
             ["largest class", f"{largest}, {classes[largest] / rows:.1%}"],
         ]
     else:
-        lines.append(["quantity predicted", facts["target"]])
-    if facts["dropped_rows"]:
-        lines.append(["incomplete rows left out", f"{facts['dropped_rows']:,}"])
-    for level in facts["levels"]:
-        repeated, held = level["repeated"], level["rows_in_repeated"]
+        lines.append(["quantity predicted", facts.target])
+    if facts.dropped_rows:
+        lines.append(["incomplete rows left out", f"{facts.dropped_rows:,}"])
+    for level in facts.levels:
+        repeated, held = level.repeated, level.rows_in_repeated
         lines += [
-            [f"groups by {level['name']}", f"{level['groups']:,}"],
-            ["groups with more than one row", f"{repeated:,} ({repeated / level['groups']:.1%})"],
+            [f"groups by {level.name}", f"{level.groups:,}"],
+            ["groups with more than one row", f"{repeated:,} ({repeated / level.groups:.1%})"],
             ["rows in those groups", f"{held:,} ({held / rows:.1%})"],
-            ["most rows in one group", f"{level['largest']:,}"],
+            ["most rows in one group", f"{level.largest:,}"],
         ]
-        if level["respelt"]:
-            lines.append(["ids kept with another that differs only in spelling", f"{level['respelt']:,}"])
+        if level.respelt:
+            lines.append(["ids kept with another that differs only in spelling", f"{level.respelt:,}"])
     return Grid(["corpus", "value"], lines)
 
 
-def overlap_cells(folds: list[Record]) -> list[str]:
-    shares = [fold["leaked"] / fold["test"] for fold in folds]
-    sizes = [f"{fmean(fold[side] for fold in folds):,.0f}" for side in ("train", "test")]
+def overlap_cells(folds: list[Overlap]) -> list[str]:
+    shares = [fold.leaked / fold.test for fold in folds]
+    sizes = [f"{fmean(side):,.0f}" for side in ([fold.train for fold in folds], [fold.test for fold in folds])]
     return [*sizes, f"{fmean(shares):.1%} ({100 * min(shares):.1f} to {100 * max(shares):.1f})"]
 
 
-def arm_name(study: Record, arm: str) -> str:
+def arm_name(study: StudyResult, arm: str) -> str:
     return (
-        f"{arm} ({study['arms'][arm]})"
-        if arm in ("correct", "leaky")
-        else study["arms"][arm] + " (matched pair)" * (arm == "matched, leaky")
+        f"{arm} ({study.arms[arm]})"
+        if arm in (CORRECT, BY_ROW)
+        else study.arms[arm] + " (matched pair)" * (arm == MATCHED_LEAKY)
     )
 
 
-def splits(study: Record) -> Grid:
-    rows = [[arm_name(study, arm), str(len(folds)), *overlap_cells(folds)] for arm, folds in study["overlap"].items()]
-    if not any(leak["kind"] in ("groups", "duplicates") for leak in study["leaks"]):
+def splits(study: StudyResult) -> Grid:
+    rows = [[arm_name(study, arm), str(len(folds)), *overlap_cells(folds)] for arm, folds in study.overlap.items()]
+    if not any(leak.kind in ("groups", "duplicates", "related") for leak in study.leaks):
         rows = [[*row[:-1], "no relatives known"] for row in rows]
     return Grid(["arm", "folds audited", *OVERLAP_HEADER], rows)
 
 
-def scores(study: Record) -> Grid:
-    names = [metric["name"] for metric in study["metrics"]]
+def scores(study: StudyResult) -> Grid:
+    names = [metric.name for metric in study.metrics]
     rows = [
         [
             name,
             arm_name(study, arm),
-            *(words.mean_and_sd(by[metric]) for metric in names),
-            words.score(model["fold_sd"][arm][names[0]], words.mean(by[names[0]])),
+            *(words.mean_and_sd(model.score(arm, metric), by[metric]) for metric in names),
+            words.score(model.fold_sd[arm][names[0]], model.score(arm, names[0])),
         ]
-        for name, model in study["models"].items()
-        for arm, by in model["scores"].items()
+        for name, model in study.models.items()
+        for arm, by in model.scores.items()
     ]
     rows += [
         [words.FLOORS[floor], "floor", *(words.score(by[name]) for name in names), ""]
-        for floor, by in study["floors"].items()
+        for floor, by in study.floors.items()
     ]
-    return Grid(["model", "arm", *(metric["words"] for metric in study["metrics"]), "fold-to-fold SD"], rows)
+    return Grid(["model", "arm", *(metric.words for metric in study.metrics), "fold-to-fold SD"], rows)
 
 
-def gains(study: Record, metrics: list[Record]) -> list[tuple[list[str], Record, Record]]:
+def gains(study: StudyResult, metrics: list[Scale]) -> list[tuple[list[str], Gain, Scale]]:
     return [
         (
-            [leak["name"], name, metric["words"] + ", points" * metric["in_points"]],
-            model["inflation"][leak["name"]][metric["name"]],
+            [leak.name, name, metric.words + ", points" * metric.in_points],
+            model.inflation[leak.name][metric.name],
             metric,
         )
-        for leak in words.ranked(study)
-        for name, model in study["models"].items()
+        for leak in study.ranked
+        for name, model in study.models.items()
         for metric in metrics
-        if leak["name"] in model["inflation"] and leak["arm"] != leak["against"]
+        if leak.name in model.inflation and leak.is_priced
     ]
 
 
-def inflation(study: Record) -> Grid:
+def inflation(study: StudyResult) -> Grid:
     rows = [
         [
             *keys,
-            words.difference(gain["estimate"], metric),
-            words.interval(gain, metric),
-            f"{sum((seed or 0) > 1e-12 for seed in gain['by_seed'])} of {len(gain['by_seed'])}",
+            words.difference(gain.estimate, metric),
+            words.interval(gain.interval, metric),
+            f"{sum((seed or 0) > 1e-12 for seed in gain.by_seed)} of {len(gain.by_seed)}",
             words.reading(gain),
         ]
-        for keys, gain, metric in gains(study, study["metrics"])
+        for keys, gain, metric in gains(study, study.metrics)
     ]
     return Grid(["leak", "model", "metric", "inflation", "95% interval", "seeds above zero", "reading"], rows)
 
 
-def signs(study: Record) -> Grid:
+def signs(study: StudyResult) -> Grid:
     """Where the gain falls, and whether the leaky folds agree too well."""
     rows = [
         [
             *keys,
-            *(
-                "" if gain[part] is None else words.difference(gain[part], metric)
-                for part in ("leaked_gain", "other_gain")
-            ),
-            "" if gain["stability_ratio"] is None else f"{gain['stability_ratio']:.1f}",
+            *("" if part is None else words.difference(part, metric) for part in (gain.leaked_gain, gain.other_gain)),
+            "" if gain.stability_ratio is None else f"{gain.stability_ratio:.1f}",
         ]
-        for keys, gain, metric in gains(study, study["metrics"][:1])
+        for keys, gain, metric in gains(study, study.metrics[:1])
     ]
     header = ["leak", "model", "metric", "gain on leaked rows", "gain on the rest", "fold SD, correct over leaky"]
     return Grid(header, [row for row in rows if any(row[3:])])
 
 
-def recall(study: Record) -> Grid:
-    columns = {f"{name}, {arm}": by for name, model in study["models"].items() for arm, by in model["recall"].items()}
+def recall(study: StudyResult) -> Grid:
+    columns = {f"{name}, {arm}": by for name, model in study.models.items() for arm, by in model.recall.items()}
     rows = [
         [name, f"{count:,}", *("not tested" if by[name] is None else f"{by[name]:.3f}" for by in columns.values())]
-        for name, count in study["corpus"]["classes"].items()
+        for name, count in study.corpus.classes.items()
     ]
     return Grid(["class", "rows", *columns], rows)
 
 
-def models(study: Record) -> Grid:
+def models(study: StudyResult) -> Grid:
     rows = []
-    for name, model in study["models"].items():
-        if fits := model["fits"]:
-            settings = ", ".join(f"{key}={value}" for key, value in fits["params"].items())
+    for name, model in study.models.items():
+        if fits := model.fits:
+            settings = ", ".join(f"{key}={value}" for key, value in fits.params.items())
             rows.append(
                 [
                     f"{name} ({settings})" if settings else name,
-                    listing(fits["sees"], MOST_LISTED) or "the matrix as given",
-                    f"{fits['parameters']:,}" if fits["parameters"] else "not fixed",
-                    f"{fits['fits']:,}",
-                    f"{fits['seconds']:,.1f}",
-                    " and ".join(fits["processors"]),
+                    listing(fits.sees, MOST_LISTED) or "the matrix as given",
+                    f"{fits.parameters:,}" if fits.parameters else "not fixed",
+                    f"{fits.fits:,}",
+                    f"{fits.seconds:,.1f}",
+                    " and ".join(fits.processors),
                 ]
             )
     return Grid(["model", "features", "parameters", "fits", "seconds", "on"], rows)
 
 
-def sources(study: Record) -> Grid:
-    rows = [[each["name"], each["sha256"], ", ".join(each["pinned"]) or "not pinned"] for each in study["sources"]]
+def sources(study: StudyResult) -> Grid:
+    rows = [[each.name, each.sha256, ", ".join(each.pinned) or "not pinned"] for each in study.sources]
     return Grid(["file", "SHA-256", "verified against"], rows)
 
 
-def provenance_lines(study: Record) -> list[str]:
-    withheld = [f"{name} ({reason})" for name, reason in study["corpus"]["withheld"].items()]
-    withheld += [
-        f"{leak['name']} (suspect; given to its own arm only)" for leak in study["leaks"] if leak["kind"] == "column"
-    ]
-    lines = [f"Withheld from the models: {listing(withheld, MOST_LISTED)}."] if withheld else []
+def provenance_lines(study: StudyResult) -> list[str]:
+    withheld = [f"{name} ({reason})" for name, reason in study.corpus.withheld.items()]
+    withheld += [f"{leak.name} (suspect; given to its own arm only)" for leak in study.leaks if leak.kind == "column"]
+    kinds = [f"{name} ({kind})" for name, kind in study.corpus.kinds.items() if name not in study.corpus.withheld]
+    lists = {"Withheld from the models": withheld, "Read as something other than numbers": kinds}
+    lines = [f"{title}: {listing(items, MOST_LISTED)}." for title, items in lists.items() if items]
     return lines + (
-        [f"Machine: {'; '.join(study['machines'])}. Versions: {', '.join(study['versions'])}."]
-        if study["machines"]
-        else []
+        [f"Machine: {'; '.join(study.machines)}. Versions: {', '.join(study.versions)}."] if study.machines else []
     )
 
 
-def sweeps(study: Record) -> Grid:
-    metric, rows = study["metrics"][0], []
-    for sweep in (sweep for sweep in study["sweeps"] if sweep["leak"]):
-        for value, name, contrast in zip(sweep["values"], sweep["variants"], sweep["contrasts"], strict=True):
-            model = study["models"][name]
-            gain = model["inflation"][sweep["leak"]][metric["name"]]
+def sweeps(study: StudyResult) -> Grid:
+    metric, rows = study.metrics[0], []
+    for sweep in study.sweeps:
+        if sweep.leak is None:
+            continue
+        for value, name, contrast in zip(sweep.values, sweep.variants, sweep.contrasts, strict=True):
+            model = study.models[name]
+            gain = model.inflation[sweep.leak][metric.name]
             figures = [
-                f"{words.difference(each['estimate'], metric)} ({words.interval(each, metric)})" if each else ""
+                f"{words.difference(each.estimate, metric)} ({words.interval(each.interval, metric)})" if each else ""
                 for each in (gain, contrast)
             ]
-            correct = words.score(words.mean(model["scores"]["correct"][metric["name"]]))
+            correct = words.score(model.score(CORRECT, metric.name))
             rows.append(
                 [
-                    f"{sweep['model']} {sweep['setting']}",
+                    f"{sweep.model} {sweep.setting}",
                     str(value),
                     correct,
                     *figures,
@@ -196,7 +196,7 @@ def sweeps(study: Record) -> Grid:
     header = [
         "setting",
         "value",
-        f"correct {metric['words']}",
+        f"correct {metric.words}",
         "inflation (95% interval)",
         "less the first value's",
         "that difference",
@@ -204,36 +204,35 @@ def sweeps(study: Record) -> Grid:
     return Grid(header, rows)
 
 
-def matches(study: Record) -> Grid:
-    found = study["matches"]
+def matches(study: StudyResult) -> Grid:
+    found = study.matches
     if not found:
         return Grid([], [])
-    rows = [["pairs", f"{found['pairs']:,}"], ["groups of two or more", f"{found['groups']:,}"]]
-    if ids := found["ids"]:
+    rows = [["pairs", f"{found.pairs:,}"], ["groups of two or more", f"{found.groups:,}"]]
+    if ids := found.ids:
         rows += [
-            ["pairs that share an id", f"{ids['id_pairs']:,}"],
-            ["of those, matched", f"{ids['found']:,} ({ids['found'] / max(ids['id_pairs'], 1):.1%})"],
-            ["matched pairs that share an id", f"{ids['found'] / max(found['pairs'], 1):.1%}"],
-            ["matched pairs that the ids miss", f"{ids['beyond_ids']:,}"],
+            ["pairs that share an id", f"{ids.id_pairs:,}"],
+            ["of those, matched", f"{ids.found:,} ({ids.found / max(ids.id_pairs, 1):.1%})"],
+            ["matched pairs that share an id", f"{ids.found / max(found.pairs, 1):.1%}"],
+            ["matched pairs that the ids miss", f"{ids.beyond_ids:,}"],
         ]
     return Grid(["algorithm-matched images", "count"], rows)
 
 
-def missed_pairs(study: Record) -> Grid:
+def missed_pairs(study: StudyResult) -> Grid:
     """No person has confirmed these."""
-    missed = study["matches"]["missed"] if study["matches"] else []
+    missed = study.matches.missed if study.matches else []
     return Grid(["image", "its id", "matched image", "its id ", "score"], missed)
 
 
-def dose_response(doses: Record) -> Grid:
-    metric = {"in_points": True}
+def dose_response(doses: DoseResponse) -> Grid:
     rows = [
         [
             f"{dose['signature']:g}",
             words.score(dose["correct"]),
             words.score(dose["leaky"]),
-            words.difference(dose["estimate"], metric),
-            words.interval(dose, metric),
+            words.difference(dose["estimate"], words.BALANCED_ACCURACY),
+            words.interval(dose["interval"], words.BALANCED_ACCURACY),
             f"{dose['stability_ratio']:.1f}",
         ]
         for dose in doses["doses"]
@@ -241,19 +240,19 @@ def dose_response(doses: Record) -> Grid:
     return Grid(["group signature", "correct", "leaky", "inflation, points", "95% interval", "SD ratio"], rows)
 
 
-def calibration(cells: list[Record], is_hard: bool) -> Grid:
+def calibration(cells: list[Coverage], is_hard: bool) -> Grid:
     rows = [
         [
-            cell["name"],
-            cell["model"],
-            f"{cell['cohorts']:,}",
-            f"{cell['mean']:+z.3f}",
-            f"{cell['coverage']:.1%}",
-            f"{cell['width']:.2f}",
-            f"{cell['excludes_zero']:.1%}" if cell["is_clean"] else "",
+            cell.name,
+            cell.model,
+            f"{cell.cohorts:,}",
+            f"{cell.mean:+z.3f}",
+            f"{cell.coverage:.1%}",
+            f"{cell.width:.2f}",
+            f"{cell.excludes_zero:.1%}" if cell.is_clean else "",
         ]
         for cell in cells
-        if cell["is_hard"] == is_hard
+        if cell.is_hard == is_hard
     ]
     return Grid(
         ["cohorts like", "model", "cohorts", "mean inflation", "coverage", "width over need", "false alarms"], rows

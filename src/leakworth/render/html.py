@@ -6,7 +6,7 @@ from typing import Any
 
 import jinja2
 
-from leakworth.checks.findings import Report
+from leakworth.checks.findings import Audit
 from leakworth.render import audit
 
 
@@ -24,7 +24,7 @@ def page(template: str, **values: Any) -> str:
     return _environment().get_template(f"{template}.html").render(values)
 
 
-def audit_page(report: Report) -> str:
+def audit_page(report: Audit) -> str:
     return page("audit", report=report)
 
 

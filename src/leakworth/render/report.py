@@ -6,15 +6,16 @@ from pathlib import Path
 
 import pandas as pd
 
-from leakworth.checks.findings import Report
 from leakworth.data.write import write_table
-from leakworth.lookahead.report import AuditReport
-from leakworth.render import advice, figures, grids, tables, words
+from leakworth.lookahead.findings import hint
+from leakworth.lookahead.report import Lookahead
+from leakworth.price.results import Difference, StudyResult
+from leakworth.render import advice, figures, grids, lookahead, tables, words
 from leakworth.render.grids import Grid
 from leakworth.render.html import page
-from leakworth.stages.files import Record
+from leakworth.simulate.results import DoseResponse
 
-GRIDS: list[Callable[[Record], Grid]] = [
+GRIDS: list[Callable[[StudyResult], Grid]] = [
     grids.inflation,
     grids.signs,
     grids.scores,
@@ -29,26 +30,27 @@ GRIDS: list[Callable[[Record], Grid]] = [
 ]
 
 
-def report_page(studies: list[Record], doses: Record | None = None, folder: Path | None = None) -> str:
+def report_page(studies: list[StudyResult], doses: DoseResponse | None = None, folder: Path | None = None) -> str:
     """The page. With a `folder`, each figure and table is written into its figures/ and tables/ too."""
     views = [
         {
             "record": study,
             "figures": {
-                name: _figure(f"{study['study']}-{name}", caption, svg, folder)
+                name: _figure(f"{study.study}-{name}", caption, svg, folder)
                 for name, caption, svg in figures.study_figures(study)
             },
-            "tables": {
-                make.__name__: _table(f"{study['study']}-{make.__name__}", make(study), folder) for make in GRIDS
-            },
-            "report": study["report"] and Report.from_dict(study["report"]),
+            "tables": {make.__name__: _table(f"{study.study}-{make.__name__}", make(study), folder) for make in GRIDS},
         }
         for study in studies
     ]
     dose = None
     if doses:
-        metric = {"in_points": True, "words": "balanced accuracy"}
-        svg = figures.curve("group signature", [dose["signature"] for dose in doses["doses"]], doses["doses"], metric)
+        gains = [
+            Difference(estimate=each["estimate"], by_seed=[], interval=each["interval"], seed_error=None)
+            for each in doses["doses"]
+        ]
+        signatures = [each["signature"] for each in doses["doses"]]
+        svg = figures.curve("group signature", signatures, gains, words.BALANCED_ACCURACY)
         dose = (
             _figure("dose-response", tables.DOSE_WORDS, svg, folder),
             _table("dose-response", grids.dose_response(doses), folder),
@@ -58,13 +60,17 @@ def report_page(studies: list[Record], doses: Record | None = None, folder: Path
     )
 
 
-def lookahead_page(report: AuditReport) -> str:
+def lookahead_page(report: Lookahead) -> str:
     return page(
-        "lookahead", report=report, figure=_figure("", figures.TIMELINE_WORDS, figures.timeline(report.to_dict()), None)
+        "lookahead",
+        report=report,
+        headline=lookahead.headline(report),
+        hint=hint,
+        figure=_figure("", figures.TIMELINE_WORDS, figures.timeline(report), None),
     )
 
 
-def _figure(name: str, caption: str, svg: str, folder: Path | None) -> Record:
+def _figure(name: str, caption: str, svg: str, folder: Path | None) -> dict[str, str]:
     if folder:
         (folder / "figures").mkdir(exist_ok=True)
         (folder / "figures" / f"{name}.svg").write_text(svg, encoding="utf-8")

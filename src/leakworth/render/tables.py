@@ -1,12 +1,12 @@
 """tables.md. The docs' tables come from the same functions."""
 
-from leakworth.checks.findings import Report
 from leakworth.errors import listing
+from leakworth.price.results import StudyResult
 from leakworth.render import grids, words
 from leakworth.render.audit import findings_markdown
 from leakworth.render.leakage import heading
 from leakworth.render.markdown import bullets, document, escape, table, titled
-from leakworth.stages.files import Record
+from leakworth.simulate.results import Coverage, DoseResponse
 
 MISSED_WORDS = (
     "The surest pairs that the ids miss. They are algorithm-matched, and no person has confirmed them; "
@@ -18,17 +18,17 @@ DOSE_WORDS = (
 )
 
 
-def tables_page(studies: list[Record], doses: Record | None = None) -> str:
+def tables_page(studies: list[StudyResult], doses: DoseResponse | None = None) -> str:
     verdicts = "\n".join(f"- {verdict(study)}" for study in studies)
     dose = document("## Dose and response", DOSE_WORDS, table(grids.dose_response(doses))) if doses else ""
     return document("# What the leakage is worth", verdicts, *map(section, studies), dose) + "\n"
 
 
-def verdict(study: Record) -> str:
+def verdict(study: StudyResult) -> str:
     return f"**{escape(words.title(study))}**: {escape(words.verdict(study))}"
 
 
-def section(study: Record) -> str:
+def section(study: StudyResult) -> str:
     return document(
         heading(study),
         table(grids.corpus(study)),
@@ -38,29 +38,29 @@ def section(study: Record) -> str:
             "### Matched images", table(grids.matches(study)), titled(MISSED_WORDS, table(grids.missed_pairs(study)))
         ),
         titled("### Recall by class", table(grids.recall(study))),
-        titled("### Findings", findings_markdown(Report.from_dict(study["report"])) if study["report"] else ""),
+        titled("### Findings", findings_markdown(study.report) if study.report else ""),
         titled("### Provenance", provenance(study)),
     )
 
 
-def results(study: Record) -> str:
+def results(study: StudyResult) -> str:
     return document(
         titled("### Leaks, by their worth", table(grids.inflation(study)), table(grids.signs(study))),
         bullets(words.limits(study)),
         "### Scores",
-        f"Design: {study['design']}. Seeds: {listing(study['seeds'], 10)}. {words.DESIGNS[study['design']]}"
-        + " Scores are means ± SD over the seeds." * (len(study["seeds"]) > 1),
+        f"Design: {study.design}. Seeds: {listing(study.seeds, 10)}. {words.DESIGNS[study.design]}"
+        + " Scores are means ± SD over the seeds." * (len(study.seeds) > 1),
         table(grids.scores(study)),
         table(grids.splits(study)),
     )
 
 
-def provenance(study: Record) -> str:
+def provenance(study: StudyResult) -> str:
     return document(
         table(grids.models(study)), table(grids.sources(study)), *map(escape, grids.provenance_lines(study))
     )
 
 
-def calibration_page(cells: list[Record]) -> str:
+def calibration_page(cells: list[Coverage]) -> str:
     usual, hard = (table(grids.calibration(cells, is_hard)) for is_hard in (False, True))
     return document("# Calibration of the 95% interval", usual, "## Where it is known to fall short", hard) + "\n"

@@ -1,20 +1,20 @@
 """A study's result for a terminal."""
 
+from leakworth.price.results import StudyResult
 from leakworth.render import advice, grids, words
 from leakworth.render.grids import Grid
 from leakworth.render.markdown import document, printable
-from leakworth.stages.files import Record
 
 
-def study_text(study: Record, verbose: bool = False) -> str:
-    prices = [f"{words.sentence_case(words.price(study, leak))}." for leak in words.ranked(study)]
+def study_text(study: StudyResult, verbose: bool = False) -> str:
+    prices = [f"{words.sentence_case(words.price(study, leak))}." for leak in study.ranked]
     lines = prices or [words.sentence_case(words.verdict(study))]
     lines += [f"The score to believe: {advice.belief(study)}", *advice.actions(study), *words.limits(study)]
     shown = [
         grids.scores,
         *([grids.inflation, grids.signs, grids.splits, grids.recall, grids.models] if verbose else []),
     ]
-    ending = grids.provenance_lines(study)[: None if verbose else -1]
+    ending = grids.provenance_lines(study)[: None if verbose or not study.machines else -1]
     return document(
         "\n".join(map(printable, lines)), *(_aligned(make(study)) for make in shown), *map(printable, ending)
     )

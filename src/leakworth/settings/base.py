@@ -1,18 +1,30 @@
 """The base of every typed group of settings."""
 
-from typing import Annotated, Any, ClassVar, TypeVar
+from os import PathLike
+from typing import Annotated, Any, ClassVar, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, GetJsonSchemaHandler, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    GetJsonSchemaHandler,
+    GetPydanticSchema,
+    ValidationError,
+    WrapValidator,
+    model_validator,
+)
 
-from leakworth.errors import suggestion
+from leakworth.errors import InputError, suggestion
 
 T = TypeVar("T")
+REFERENCE = r"^.+:[A-Za-z_]\w*$"  # `module:function` or `file.py:function`
 
 
 def _as_list(value: Any) -> Any:
     if value is None:
         return []
-    return value if isinstance(value, list | tuple) else [value]
+    return value if isinstance(value, list | tuple | range) else [value]
 
 
 class _OrOneItem:
@@ -24,6 +36,12 @@ class _OrOneItem:
 
 
 OneOrMore = Annotated[list[T], BeforeValidator(_as_list), _OrOneItem()]
+# A config names a function, and Python may hand it over.
+Function = Annotated[
+    Any,
+    GetPydanticSchema(lambda _, handler: handler(Annotated[str, Field(pattern=REFERENCE)])),
+    WrapValidator(lambda given, check: given if callable(given) else check(given)),
+]
 
 
 class Settings(BaseModel):
@@ -34,6 +52,14 @@ class Settings(BaseModel):
     short_for: ClassVar[str | None] = None  # the key that a bare value stands for
 
     @classmethod
+    def of(cls, **given: Any) -> Self:
+        """The checked settings, or an `InputError` that lists every problem with its place."""
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            raise InputError(f"Invalid settings:\n{explain(error)}") from None
+
+    @classmethod
     def __get_pydantic_json_schema__(cls, schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
         mapping = handler.resolve_ref_schema(handler(schema))
         return {"anyOf": [dict(mapping), {"type": "string"}]} if cls.short_for else mapping
@@ -42,7 +68,8 @@ class Settings(BaseModel):
     @classmethod
     def _name_unknown_keys(cls, given: Any) -> Any:
         if not isinstance(given, dict):
-            return {cls.short_for: given} if cls.short_for and isinstance(given, str | int) else given
+            is_bare = isinstance(given, str | int | PathLike) or callable(given)
+            return {cls.short_for: given} if cls.short_for and is_bare else given
         unknown = [str(key) for key in given if key not in cls.model_fields]
         if unknown:
             raise ValueError(

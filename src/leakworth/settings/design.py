@@ -1,27 +1,43 @@
-"""The settings that say how a study is split."""
+"""The settings that say which rows are kept together, and how they are split."""
 
 from typing import Literal
 
 from pydantic import Field
 
-from leakworth.settings.base import OneOrMore, Settings
+from leakworth.settings.base import Function, OneOrMore, Settings
 
 Step = Literal["target_encode", "impute", "scale", "select", "oversample", "pipeline"]
+Protocol = Literal["paired", "holdout", "kfold"]
+
+
+class Related(Settings):
+    """A way in which rows are related, beside their ids."""
+
+    function: Function = Field(description="Takes the table, and returns pairs of rows or a label for each row.")
+    name: str | None = Field(None, min_length=1, description="What the results call it; by default the function's.")
+
+    short_for = "function"
 
 
 class Design(Settings):
-    """`paired` scores both arms on the same rows; `holdout` and `kfold` are published protocols that do not."""
+    """All that decides the folds, given the table."""
 
-    design: Literal["paired", "holdout", "kfold"] = "paired"
+    related: OneOrMore[Related] = Field([], description="Further ways in which rows are related.")
+    screen: bool = Field(True, description="Look for copies and for columns that give the target away.")
+    design: Protocol = Field("paired", description="Only the paired design scores both arms on the same rows.")
     folds: int = Field(5, ge=2, le=100, description="For the paired and kfold designs.")
     test_share: float = Field(0.2, gt=0, lt=1, description="For the holdout design.")
     preprocess: OneOrMore[Step] = Field([], description="Steps to apply in every arm, and to price.")
 
     @property
-    def allows_search(self) -> bool:
+    def searches(self) -> bool:
         """The published protocols are kept as they were published."""
-        return self.design == "paired"
+        return self.screen and self.design == "paired"
 
     @property
     def fold_count(self) -> int:
         return 1 if self.design == "holdout" else self.folds
+
+    @property
+    def fold_share(self) -> float:
+        return self.test_share if self.design == "holdout" else 1 / self.folds

@@ -1,13 +1,13 @@
 """A model as a config names it. Nothing here imports a learning library."""
 
 import re
+from importlib.util import find_spec
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from leakworth.data.functions import REFERENCE
-from leakworth.errors import suggestion
-from leakworth.settings.base import Settings
+from leakworth.errors import InputError, suggestion
+from leakworth.settings.base import REFERENCE, Settings
 
 NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_.+-]*$"
 CHEAP, NETWORKS = ("linear", "forest", "nearest"), ("cnn", "resnet18")
@@ -60,6 +60,21 @@ class Model(Settings):
     @property
     def is_network(self) -> bool:
         return self.model in NETWORKS or self.torch is not None
+
+    @property
+    def is_frozen(self) -> bool:
+        """Whether it learns from ResNet-18's features instead of the pixels."""
+        return bool(self.weights) and not self.is_network
+
+    def require_extra(self) -> None:
+        """Raise unless the libraries behind it are installed."""
+        needed = ["torch"] * self.is_network
+        needed += ["torch", "torchvision", "safetensors"] * bool(self.weights or self.model == "resnet18")
+        if missing := [name for name in needed if find_spec(name) is None]:
+            raise InputError(
+                f"The model {self.label} needs {missing[0]}, which comes with leakworth's `torch` extra.\n"
+                'In leakworth\'s folder, type: pip install -c envs/pins.txt ".[torch]"'
+            )
 
     @property
     def needs_images(self) -> bool:

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from leakworth.api.measure import Study
 from leakworth.settings.model import Model
-from leakworth.simulate import cohorts as synthetic
-from leakworth.stages.files import Record
+from leakworth.simulate import cohorts
+from leakworth.simulate.dose import price_cohort
+from leakworth.simulate.results import Coverage
 
 FIRST_SEED = 2_000_000  # the interval's constants were chosen on lower seeds
 
@@ -19,7 +19,7 @@ FIRST_SEED = 2_000_000  # the interval's constants were chosen on lower seeds
 class Cell:
     name: str
     model: str
-    make: Callable[..., synthetic.Simulated]
+    make: Callable[..., cohorts.Simulated]
     is_clean: bool = False
     settings: dict[str, Any] = field(default_factory=dict)
     params: dict[str, Any] = field(default_factory=dict)  # the model's
@@ -34,16 +34,16 @@ def _grouped(groups: int, shape: str, signature: float, model: str) -> Cell:
         "size by class": {"positive_size_ratio": 3},
     }
     rows = {20: 10, 60: 5, 300: 3, 2000: 2}[groups]
-    make = partial(synthetic.make_grouped_classification, groups, rows, signature, **shapes[shape])  # type: ignore[arg-type]
+    make = partial(cohorts.make_grouped_classification, groups, rows, signature, **shapes[shape])  # type: ignore[arg-type]
     return Cell(f"{groups:,} groups, {shape}, signature {signature:g}", model, make, signature == 0)
 
 
-def _priced(name: str, model: str, make: Callable[..., synthetic.Simulated], **settings: Any) -> Cell:
+def _priced(name: str, model: str, make: Callable[..., cohorts.Simulated], **settings: Any) -> Cell:
     return Cell(name, model, make, settings=settings)
 
 
-_groups, _series = synthetic.make_grouped_classification, synthetic.make_drifting_regression
-_noise = synthetic.make_noise_classification
+_groups, _series = cohorts.make_grouped_classification, cohorts.make_drifting_regression
+_noise = cohorts.make_noise_classification
 CELLS = [
     *(
         _grouped(20, shape, signature, model)
@@ -60,8 +60,8 @@ CELLS = [
     _grouped(2000, "even sizes", 0, "linear"),
     _grouped(2000, "even sizes", 1, "nearest"),
     _priced("4 groups in a class, 5 features", "nearest", partial(_groups, 20, 3, 1, n_features=5, positive_share=0.2)),
-    _priced("60 groups, signature 1 (AUC)", "linear", partial(_groups, 60, 5, 1), metric="roc_auc"),
-    _priced("60 groups, signature 1 (R²)", "linear", synthetic.make_grouped_regression, metric="r2"),
+    _priced("60 groups, signature 1 (AUC)", "linear", partial(_groups, 60, 5, 1), metrics="roc_auc"),
+    _priced("60 groups, signature 1 (R²)", "linear", cohorts.make_grouped_regression, metrics="r2"),
     Cell("300 groups, signature 0", "sklearn.linear_model.SGDClassifier", partial(_groups, 300, 3, 0), True),
     Cell(
         "60 groups, signature 1",
@@ -69,12 +69,12 @@ CELLS = [
         partial(_groups, 60, 5, 1),
         params={"hidden_layer_sizes": [16], "learning_rate_init": 0.05, "max_iter": 15},
     ),
-    _priced("30 schools, split by child", "linear", synthetic.make_nested_classification, leak="school"),
-    _priced("30% of rows copied", "nearest", synthetic.make_duplicated_classification, screen=True, leak="duplicates"),
-    _priced("a lingering series (R²)", "nearest", _series, metric="r2"),
-    Cell("a series without memory (R²)", "linear", partial(_series, persistence=0), True, {"metric": "r2"}),
-    _priced("a leaking column (AUC)", "linear", synthetic.make_leaky_column, suspect=10, metric="roc_auc"),
-    _priced("a leaking column", "nearest", synthetic.make_leaky_column, suspect=10),
+    _priced("30 schools, split by child", "linear", cohorts.make_nested_classification, leak="school"),
+    _priced("30% of rows copied", "nearest", cohorts.make_duplicated_classification, screen=True, leak="duplicates"),
+    _priced("a lingering series (R²)", "nearest", _series, metrics="r2"),
+    Cell("a series without memory (R²)", "linear", partial(_series, persistence=0), True, {"metrics": "r2"}),
+    _priced("a leaking column (AUC)", "linear", cohorts.make_leaky_column, suspect=10, metrics="roc_auc"),
+    _priced("a leaking column", "nearest", cohorts.make_leaky_column, suspect=10),
     _priced("feature selection on noise", "linear", partial(_noise, 100, 200), preprocess="select"),
     _priced("oversampling, 10 features", "nearest", partial(_noise, 200, 10, 0.2), preprocess="oversample"),
     _priced("oversampling, 200 features", "nearest", partial(_noise, 200, 200, 0.2), preprocess="oversample"),
@@ -87,32 +87,27 @@ CELLS = [
 ]
 _HARD = [
     _priced("20 groups, skewed sizes, 5 features", "linear", partial(_groups, 20, 15, 1, n_features=5, size_spread=1)),
-    _priced("20 groups, signature 1 (AUC)", "linear", partial(_groups, 20, 10, 1), metric="roc_auc"),
-    _priced("a series that barely moves (R²)", "linear", partial(_series, persistence=0.99), metric="r2"),
+    _priced("20 groups, signature 1 (AUC)", "linear", partial(_groups, 20, 10, 1), metrics="roc_auc"),
+    _priced("a series that barely moves (R²)", "linear", partial(_series, persistence=0.99), metrics="r2"),
 ]
 CELLS += [replace(cell, is_hard=True) for cell in _HARD]
 
 
-def calibrate(cell: Cell, cohorts: int, first_seed: int = FIRST_SEED) -> Record:
-    """Coverage of the mean inflation over the cohorts, and the width against what their spread calls for."""
+def calibrate(cell: Cell, count: int, first_seed: int = FIRST_SEED) -> Coverage:
     model, results = Model(model=cell.model, params=cell.params), []
-    settings: dict[str, Any] = {"screen": False, "metric": "balanced_accuracy"} | cell.settings
-    leak = settings.pop("leak", None)
-    for seed in range(first_seed, first_seed + cohorts):
-        data = cell.make(seed=seed)
-        study = Study(data.X, data.y, data.groups, times=data.times, seeds=range(3 * seed, 3 * seed + 3), **settings)
-        result = study.measure(model, leak, n_jobs=1)
-        results.append([result.inflation, *result.interval])
-    estimates, lows, highs = np.transpose(results)
+    for seed in range(first_seed, first_seed + count):
+        gain, _ = price_cohort(cell.make(seed=seed), model, seeds=range(3 * seed, 3 * seed + 3), **cell.settings)
+        results.append([gain.estimate, *(gain.interval or (None, None))])
+    estimates, lows, highs = np.array(results, float).T
     truth = estimates.mean()
-    return {
-        "name": cell.name,
-        "model": model.label,
-        "is_clean": cell.is_clean,
-        "is_hard": cell.is_hard,
-        "cohorts": cohorts,
-        "mean": truth,
-        "coverage": np.mean((lows <= truth) & (truth <= highs)),
-        "width": np.mean(highs - lows) / (2 * 1.96 * estimates.std(ddof=1)),
-        "excludes_zero": np.mean((lows > 0) | (highs < 0)),
-    }
+    return Coverage(
+        name=cell.name,
+        model=model.label,
+        is_clean=cell.is_clean,
+        is_hard=cell.is_hard,
+        cohorts=count,
+        mean=truth,
+        coverage=np.mean((lows <= truth) & (truth <= highs)),
+        width=np.mean(highs - lows) / (2 * 1.96 * estimates.std(ddof=1)),
+        excludes_zero=np.mean((lows > 0) | (highs < 0)),
+    )

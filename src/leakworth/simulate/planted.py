@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from leakworth.checks.audit import audit_split
-from leakworth.checks.findings import Report
+from leakworth.checks.audit import audit_fold
+from leakworth.checks.findings import Audit
+from leakworth.data.arguments import table_of
+from leakworth.data.folds import Fold
 
 
 @dataclass(frozen=True)
@@ -21,8 +23,8 @@ class Case:
     test: np.ndarray
     extra: dict[str, Any] = field(default_factory=dict)
 
-    def audit(self) -> Report:
-        return audit_split(self.X, self.y, self.train, self.test, **self.extra)
+    def audit(self) -> Audit:
+        return audit_fold(table_of(self.X, y=self.y, **self.extra), Fold(self.train, self.test))
 
 
 Random = np.random.Generator
@@ -174,7 +176,7 @@ def preprocessed(case: Case, step: str, count: float, fit: np.ndarray) -> Case:
 
 
 @dataclass(frozen=True)
-class Leak:
+class PlantedLeak:
     check: str
     plant: Callable[[Case, float, Random], Case]
     task: str | None = None
@@ -187,53 +189,57 @@ class Leak:
         return self.plant(clean_case(random, rich=True, task=self.task), strength, random)
 
 
-def _step(step: str) -> Leak:
+def _step(step: str) -> PlantedLeak:
     def plant(case: Case, count: float, _: Random) -> Case:
         return preprocessed(case, step, count, np.arange(len(case.y)))
 
     def changes_something(case: Case, count: float) -> bool:
         return not np.allclose(preprocessed(case, step, count, case.train).X, case.X, rtol=0, atol=1e-9)
 
-    return Leak("preprocessing_leakage", plant, None, (6, 3, 1), "columns of 6", changes_something)
+    return PlantedLeak("preprocessing_leakage", plant, None, (6, 3, 1), "columns of 6", changes_something)
 
 
 NEAR, TARGET = "near_duplicates", "target_leakage"
-LEAKS: dict[str, Leak] = {
-    "shared groups": Leak("group_overlap", _overlap),
-    "exact copies": Leak("duplicate_rows", _copies(lambda x, _: x)),
-    "rounded copies": Leak(NEAR, _copies(lambda x, _: x.round(2))),
-    "float32 copies": Leak(NEAR, _copies(lambda x, _: x.astype(np.float32))),
-    "copies with 1% jitter": Leak(NEAR, _copies(lambda x, random: x + 0.01 * _spread(x) * random.normal(size=len(x)))),
-    "resampled signals": Leak(NEAR, _signals(_resampled)),
-    "overlapping windows": Leak(
+LEAKS: dict[str, PlantedLeak] = {
+    "shared groups": PlantedLeak("group_overlap", _overlap),
+    "exact copies": PlantedLeak("duplicate_rows", _copies(lambda x, _: x)),
+    "rounded copies": PlantedLeak(NEAR, _copies(lambda x, _: x.round(2))),
+    "float32 copies": PlantedLeak(NEAR, _copies(lambda x, _: x.astype(np.float32))),
+    "copies with 1% jitter": PlantedLeak(
+        NEAR, _copies(lambda x, random: x + 0.01 * _spread(x) * random.normal(size=len(x)))
+    ),
+    "resampled signals": PlantedLeak(NEAR, _signals(_resampled)),
+    "overlapping windows": PlantedLeak(
         "overlapping_windows", _signals(lambda x, random: np.append(x[32:], random.normal(size=32) / 3))
     ),
-    "close embeddings": Leak("embeddings", _embedded),
-    "a noisy label": Leak(
+    "close embeddings": PlantedLeak("embeddings", _embedded),
+    "a noisy label": PlantedLeak(
         TARGET,
         _column(lambda y, share, random: np.where(random.random(len(y)) < share, 1 - y, y)),
         "binary",
         (0, 0.02, 0.05),
         "share flipped",
     ),
-    "a non-monotone function of the target": Leak(
+    "a non-monotone function of the target": PlantedLeak(
         TARGET,
         _column(lambda y, noise, random: np.array([3, 0, 2, 1])[y] + noise * random.normal(size=len(y))),
         "multiclass",
         (0, 0.1, 0.15),
         "noise, in class gaps",
     ),
-    "a noisy copy of a quantity": Leak(
+    "a noisy copy of a quantity": PlantedLeak(
         TARGET,
         _column(lambda y, noise, random: y + noise * y.std() * random.normal(size=len(y))),
         "regression",
         (0, 0.05, 0.1),
         "noise, in SDs",
     ),
-    "missing for one class": Leak(TARGET, _column(_missing_for_some), "rare", (1, 0.5, 0.15), "share of that class"),
-    "parts of the target": Leak(TARGET, _parts, "regression", (2, 3, 5), "columns summed"),
+    "missing for one class": PlantedLeak(
+        TARGET, _column(_missing_for_some), "rare", (1, 0.5, 0.15), "share of that class"
+    ),
+    "parts of the target": PlantedLeak(TARGET, _parts, "regression", (2, 3, 5), "columns summed"),
     **{step: _step(step) for step in STEPS},
-    "oversampled copies": Leak("preprocessing_leakage", _oversampled, "rare"),
-    "SMOTE": Leak("preprocessing_leakage", _smote, "binary"),
-    "test rows from the past": Leak("temporal_order", _late),
+    "oversampled copies": PlantedLeak("preprocessing_leakage", _oversampled, "rare"),
+    "SMOTE": PlantedLeak("preprocessing_leakage", _smote, "binary"),
+    "test rows from the past": PlantedLeak("temporal_order", _late),
 }

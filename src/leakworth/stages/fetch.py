@@ -1,13 +1,14 @@
 """Bring a source to this machine and verify it. A file that fails its digest never gets its final name."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from leakworth.data.digests import files_under, path_digest
 from leakworth.errors import DataNotFoundError, DigestMismatchError
 from leakworth.settings.base import Settings
 from leakworth.settings.sources import EXAMPLE, Source
-from leakworth.stages.files import read_json
+from leakworth.stages.stored.files import read_json
 
 
 class Receipt(Settings):
@@ -21,10 +22,6 @@ class Receipt(Settings):
     sha256: str
     megabytes: int
 
-    @classmethod
-    def load(cls, path: Path) -> "Receipt":
-        return cls.model_validate(read_json(path))
-
     def redeem(self) -> Path:
         """The file, verified again, and fetched again if it has gone."""
         if fetch(self.source).sha256 != self.sha256:
@@ -36,7 +33,13 @@ class Receipt(Settings):
 
 
 def redeem_all(receipts: list[Path]) -> list[Path]:
-    return [Receipt.load(receipt).redeem() for receipt in receipts]
+    return [read_json(receipt, Receipt).redeem() for receipt in receipts]
+
+
+def locator(receipts: list[Path]) -> Callable[[Source], Path]:
+    """Finds each source's file through its receipt."""
+    by_source = {receipt.source: receipt for receipt in (read_json(path, Receipt) for path in receipts)}
+    return lambda source: by_source[source].redeem()
 
 
 def fetch(source: Source) -> Receipt:
@@ -69,7 +72,7 @@ def _mismatch(path: Path, source: Source) -> str | None:
 
 
 def _write_example(source: Source) -> None:
-    from leakworth.examples import example_bytes
+    from leakworth.simulate.examples import example_bytes
 
     content = example_bytes(source.source.removeprefix(EXAMPLE))
     source.path.parent.mkdir(parents=True, exist_ok=True)

@@ -2,7 +2,6 @@
 
 import argparse
 import inspect
-import json
 import os
 import sys
 import traceback
@@ -12,13 +11,13 @@ from pathlib import Path
 from typing import Any, get_args, get_origin
 
 from leakworth.errors import InputError, LeakworthError
-from leakworth.stages.files import read_json, write_json
+from leakworth.stages.stored.files import read_json, write_json
 
 FAILURES = "LEAKWORTH_FAILURES"  # names the folder where a failed job leaves its exit code and message
 
 
 def run_stage(main: Callable[..., None]) -> None:
-    """Call `main` with one flag per parameter. Settings and dicts are given as JSON."""
+    """Call `main` with one flag per parameter. Settings are given as JSON."""
     parser = _Parser(description=sys.modules[main.__module__].__doc__)
     for name, parameter in inspect.signature(main).parameters.items():
         kind, many = parameter.annotation, get_origin(parameter.annotation) is list
@@ -44,7 +43,7 @@ def run_stage(main: Callable[..., None]) -> None:
 
 def failures(folder: Path) -> tuple[int, str]:
     """The exit code and the closing words for a run whose jobs left their failures in `folder`."""
-    left = sorted({(record["code"], record["message"]) for record in map(read_json, folder.glob("*.json"))})
+    left = sorted({read_json(path, tuple[int, str]) for path in folder.glob("*.json")})
     if not left:
         return (
             LeakworthError.exit_code,
@@ -59,11 +58,11 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _converter(kind: Any) -> Callable[[str], Any]:
-    return json.loads if get_origin(kind) is dict else getattr(kind, "model_validate_json", kind)
+    return getattr(kind, "model_validate_json", kind)
 
 
 def _fail(code: int, message: str) -> None:
     print(message, file=sys.stderr)
     if folder := os.environ.get(FAILURES):
-        write_json(Path(folder, f"{uuid.uuid4()}.json"), {"code": code, "message": message})
+        write_json(Path(folder, f"{uuid.uuid4()}.json"), (code, message))
     sys.exit(code)

@@ -7,10 +7,24 @@ import pandas as pd
 
 
 def cluster_pairs(pairs: pd.DataFrame, images: int) -> np.ndarray:
-    """A group code for each image, in order of first appearance.
+    """Turn matched pairs into groups, in a way that keeps one wrong pair from chaining large groups together.
 
-    Pairs join groups from the surest down. Two groups need one pair between them for every two images of the smaller,
-    so a single wrong pair cannot chain large groups together. Images that are equal always join.
+    Pairs join groups from the surest down. Two groups need one pair between them for every two images of the smaller.
+    Images that are equal always join.
+
+    Parameters
+    ----------
+    pairs : columns `a`, `b` and `score`, as from `find_image_duplicates`.
+    images : how many images there are.
+
+    Returns
+    -------
+    A group code for each image, in order of first appearance. It serves as `groups` anywhere.
+
+    Examples
+    --------
+    >>> lw.cluster_pairs(pd.DataFrame({"a": [0], "b": [2], "score": [0.9]}), 4).tolist()
+    [0, 1, 0, 2]
     """
     group = np.arange(images)
     members: dict[int, list[int]] = {}

@@ -20,6 +20,7 @@ from leakworth.relations.images.describe import describe
 from leakworth.relations.images.verify import verify
 from leakworth.relations.images.votes import candidate_pairs
 from leakworth.relations.images.whole import whole_pairs
+from leakworth.relations.relation import Relation
 
 MAX_IMAGES = 500_000
 AGREEMENT = 0.6
@@ -27,13 +28,43 @@ LARGEST_LISTED = 100  # in a larger group, only the pairs that were matched dire
 
 
 def find_image_duplicates(paths: Iterable[str | os.PathLike], threads: int | None = None) -> pd.DataFrame:
-    """Pairs of images that show one subject: `a` < `b` are positions in `paths`, and `score` runs up to 1.
+    """Find the images that are copies of each other, or photographs of one subject. No file is skipped unread.
 
-    `kind` is "exact" (equal pixels), "matched" (aligned and compared), or "implied" (joined through other images).
+    Parameters
+    ----------
+    paths : image files. If any cannot be read, `InputError` lists them all.
+    threads : how many to use; by default all. The result does not depend on it.
+
+    Returns
+    -------
+    A DataFrame, surest pair first. `a` < `b` are positions in `paths`, and `score` runs up to 1. `kind` is "exact"
+    (equal pixels), "matched" (aligned and compared), or "implied" (joined through other images).
+
+    Examples
+    --------
+    >>> from PIL import Image
+    >>> for name, seed in [("a.png", 0), ("b.png", 1), ("c.png", 0)]:
+    ...     Image.fromarray(np.random.default_rng(seed).integers(256, size=(90, 90), dtype="u1")).save(name)
+    >>> lw.find_image_duplicates(["a.png", "b.png", "c.png"]).to_dict("records")
+    [{'a': 0, 'b': 2, 'score': 1.0, 'kind': 'exact'}]
     """
     if isinstance(paths, str | os.PathLike):
         raise InputError("Give a list of image files. For a folder or a zip, use `leakworth duplicates`.")
     return match_images([on_disk(Path(path)) for path in paths], threads)
+
+
+def matched_images(pairs: pd.DataFrame, images: int) -> Relation:
+    """The pairs that `match_images` finds, as a relation."""
+    codes = cluster_pairs(pairs, images)
+    return Relation.of_pairs("matched images", "duplicates", images, pairs[["a", "b"]], pairs["score"], codes=codes)
+
+
+def annotate(pairs: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """The pairs, with each column of the table for both of their images in place of their positions."""
+    both = {
+        f"{name} {side}": column.array[pairs[side].to_numpy(int)] for name, column in table.items() for side in "ab"
+    }
+    return pairs.assign(**both).drop(columns=["a", "b"])
 
 
 def match_images(files: Sequence[Found], threads: int | None = None, scratch: Path | None = None) -> pd.DataFrame:

@@ -1,50 +1,52 @@
 """Tables that set several recorded results side by side, for the docs."""
 
+from typing import Any
+
+from leakworth.plan.plan import BY_ROW, CORRECT
+from leakworth.price.results import StudyResult
 from leakworth.render import grids, words
 from leakworth.render.grids import Grid
 from leakworth.render.markdown import bullets
-from leakworth.stages.files import Record
+
+Record = dict[str, Any]  # what a benchmark recorded
 
 
-def headlines(study: Record) -> str:
-    ids = study["matches"]["ids"]
+def headlines(study: StudyResult) -> str:
+    assert study.matches
+    assert study.matches.ids
+    ids = study.matches.ids
     found = (
-        f"With the ids hidden, matching the images finds {ids['found'] / ids['id_pairs']:.1%} of the "
-        f"{ids['id_pairs']:,} same-lesion pairs, at {ids['found'] / study['matches']['pairs']:.1%} precision."
+        f"With the ids hidden, matching the images finds {ids.found / ids.id_pairs:.1%} of the "
+        f"{ids.id_pairs:,} same-lesion pairs, at {ids.found / study.matches.pairs:.1%} precision."
     )
-    return bullets([f"{words.sentence_case(words.price(study, study['leaks'][0]))}.", found])
+    return bullets([f"{words.sentence_case(words.price(study, study.leaks[0]))}.", found])
 
 
-def prices(recorded: Record) -> Grid:
+def prices(studies: list[StudyResult]) -> Grid:
     rows = []
-    for study in recorded["records"]:
-        leaks, metric = {leak["name"]: leak for leak in study["leaks"]}, study["metrics"][0]
+    for study in studies:
+        leaks, metric = {leak.name: leak for leak in study.leaks}, study.metrics[0]
         for (leak, model, unit), gain, _ in grids.gains(study, [metric]):
-            scores = (study["models"][model]["scores"][leaks[leak][arm]][metric["name"]] for arm in ("against", "arm"))
-            figures = [words.difference(gain["estimate"], metric), words.interval(gain, metric)]
-            rows.append(
-                [study["study"], leak, model, unit, *(words.score(words.mean(each)) for each in scores), *figures]
-            )
-        rows += [] if leaks else [[study["study"], "none found", *[""] * 6]]
+            scores = (study.models[model].score(arm, metric.name) for arm in (leaks[leak].against, leaks[leak].arm))
+            figures = [words.difference(gain.estimate, metric), words.interval(gain.interval, metric)]
+            rows.append([study.study, leak, model, unit, *map(words.score, scores), *figures])
+        rows += [] if leaks else [[study.study, "none found", *[""] * 6]]
     return Grid(["data", "leak", "model", "metric", "correct", "leaky", "inflation", "95% interval"], rows)
 
 
-def credits(recorded: Record) -> Grid:
-    return Grid(["data", "credit"], [[study["study"], study["description"]] for study in recorded["records"]])
+def credits(studies: list[StudyResult]) -> Grid:
+    return Grid(["data", "credit"], [[study.study, study.description] for study in studies])
 
 
-def steadiness(recorded: Record) -> Grid:
+def steadiness(studies: list[StudyResult]) -> Grid:
     rows = []
-    for study in recorded["records"]:
-        (model,), metric = study["models"].values(), study["metrics"][0]
-        name = metric["name"]
+    for study in studies:
+        (model,), (gain,), metric = study.models.values(), study.gains(study.leaks[0]).values(), study.metrics[0]
         arms = [
-            f"{words.mean(model['scores'][arm][name]):.4f} ± {model['fold_sd'][arm][name]:.4f}"
-            for arm in ("correct", "leaky")
+            f"{model.score(arm, metric.name):.4f} ± {model.fold_sd[arm][metric.name]:.4f}" for arm in (CORRECT, BY_ROW)
         ]
-        gain = model["inflation"][study["leaks"][0]["name"]][name]
-        price = f"{words.difference(gain['estimate'], metric)} ({words.interval(gain, metric)})"
-        rows.append([study["study"], f"{study['corpus']['rows']:,}", *arms, f"{gain['stability_ratio']:.1f}", price])
+        price = f"{words.difference(gain.estimate, metric)} ({words.interval(gain.interval, metric)})"
+        rows.append([study.study, f"{study.corpus.rows:,}", *arms, f"{gain.stability_ratio:.1f}", price])
     return Grid(["study", "rows", "by subject", "by row", "SD ratio", "inflation, points (95% interval)"], rows)
 
 

@@ -1,11 +1,14 @@
-"""The files that stages hand to each other."""
+"""JSON, arrays and Parquet, with a clear error for a damaged file."""
 
 import json
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from pydantic import TypeAdapter
 
 from leakworth.errors import InputError
 
@@ -13,18 +16,25 @@ if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
 
-FORMAT = 1
+T = TypeVar("T")
+FORMAT = 2  # of the Parquet files; every earlier one is still read
 
-Record = dict[str, Any]
-
-
-def write_json(path: Path, record: Record) -> None:
-    path.write_text(json.dumps(record, indent=1, allow_nan=False) + "\n", encoding="utf-8")
+_adapter: Any = cache(TypeAdapter)
 
 
-def read_json(path: Path) -> Record:
+def write_json(path: Path, value: Any) -> None:
+    plain = _adapter(type(value)).dump_python(value, mode="json")
+    path.write_text(json.dumps(plain, indent=1, allow_nan=False) + "\n", encoding="utf-8")
+
+
+def read_json(path: Path, kind: type[T]) -> T:
     with _reading(path):
-        return json.loads(path.read_bytes())
+        return _adapter(kind).validate_python(json.loads(path.read_bytes()))
+
+
+def read_optional(paths: list[Path], kind: type[T]) -> T | None:
+    """A rule's input that some studies lack is a list of one file or none."""
+    return read_json(paths[0], kind) if paths else None
 
 
 def read_array(path: Path) -> "np.ndarray":
@@ -42,14 +52,14 @@ def write_frame(path: Path, frame: "pd.DataFrame", **about: Any) -> None:
     frame.to_parquet(path)
 
 
-def read_frame(path: Path) -> tuple["pd.DataFrame", Record]:
+def read_frame(path: Path) -> tuple["pd.DataFrame", dict[str, Any]]:
     import pandas as pd
 
     with _reading(path):
         frame = pd.read_parquet(path)
         about, frame.attrs = dict(frame.attrs), {}
-        if (found := about.pop("format", None)) != FORMAT:
-            raise ValueError(f"it has format {found}, and this version reads format {FORMAT}")
+        if (found := about.pop("format", None)) not in range(1, FORMAT + 1):
+            raise ValueError(f"it has format {found}, and this version reads up to format {FORMAT}")
     return frame, about
 
 

@@ -1,46 +1,57 @@
 """Fill the docs' figure placeholders from recorded results, and write the config's schema.
 
-In a checkout: `python -m leakworth.render.docs`, or, to record some results first,
-`python -m leakworth.render.docs NAME results/STUDY/scores.json ...`.
+In a checkout: `python docs/figures.py`, or, to record some results first,
+`python docs/figures.py NAME results/STUDY/scores.json ...`.
 """
 
 import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-from leakworth.render import grids, leakage, summaries, tables
+import summaries
+
+from leakworth.price.results import Leakage, StudyResult
+from leakworth.render import grids, leakage, tables
 from leakworth.render.grids import Grid
 from leakworth.render.markdown import table
-from leakworth.stages.files import Record, read_json, write_json
+from leakworth.simulate.results import Coverage
+from leakworth.stages.config import Config
+from leakworth.stages.stored.files import read_json, write_json
 
+Record = dict[str, Any]  # a recorded file
 PLACEHOLDER = re.compile(r"(<!-- figures: (?P<name>[\w-]+) -->\n).*?(<!-- end figures -->)", re.DOTALL)
 RECORDED = Path("resources/recorded")
 
 Renderer = Callable[[Record], Grid | str]
 
 
-def _first(render: Renderer) -> Renderer:
-    return lambda recorded: render(recorded["records"][0])
+def _each(render: Callable[[list[Any]], Grid | str], kind: Any = StudyResult) -> Renderer:
+    return lambda recorded: render([kind.model_validate(record) for record in recorded["records"]])
+
+
+def _first(render: Callable[[Any], Grid | str], kind: Any = StudyResult) -> Renderer:
+    return _each(lambda records: render(records[0]), kind)
 
 
 # Each placeholder's recorded file, and the function that renders it.
 FIGURES: dict[str, tuple[str, Renderer]] = {
     "headlines": ("ham10000-paired", _first(summaries.headlines)),
-    "ham10000-corpus": ("ham10000-leakage", _first(grids.corpus)),
-    "ham10000-leakage": ("ham10000-leakage", _first(leakage.holdouts)),
+    "ham10000-corpus": ("ham10000-leakage", _first(grids.corpus, Leakage)),
+    "ham10000-leakage": ("ham10000-leakage", _first(leakage.holdouts, Leakage)),
     "ham10000-paired": ("ham10000-paired", _first(tables.results)),
     "ham10000-recall": ("ham10000-paired", _first(grids.recall)),
     "ham10000-matches": ("ham10000-paired", _first(grids.matches)),
     "ham10000-provenance": ("ham10000-paired", _first(tables.provenance)),
     "ham10000-holdout": ("ham10000-holdout", _first(tables.results)),
     "capacity-sweeps": ("ham10000-capacity", _first(grids.sweeps)),
-    "capacity-models": ("ham10000-capacity", summaries.prices),
-    "har": ("har", summaries.steadiness),
-    "real-tables": ("real-tables", summaries.prices),
-    "real-credits": ("real-tables", summaries.credits),
-    "calibration": ("calibration", lambda recorded: grids.calibration(recorded["records"], is_hard=False)),
-    "calibration-hard": ("calibration", lambda recorded: grids.calibration(recorded["records"], is_hard=True)),
+    "capacity-models": ("ham10000-capacity", _each(summaries.prices)),
+    "har": ("har", _each(summaries.steadiness)),
+    "real-tables": ("real-tables", _each(summaries.prices)),
+    "real-credits": ("real-tables", _each(summaries.credits)),
+    "calibration": ("calibration", _each(lambda cells: grids.calibration(cells, is_hard=False), Coverage)),
+    "calibration-hard": ("calibration", _each(lambda cells: grids.calibration(cells, is_hard=True), Coverage)),
     "false-alarms": ("detection", summaries.false_alarms),
     "detection": ("detection", summaries.detection),
     "speed": ("speed", summaries.speed),
@@ -58,7 +69,7 @@ def render_docs(root: Path) -> dict[Path, str]:
 
     def fill(match: re.Match[str]) -> str:
         recorded, render = FIGURES[match["name"]]
-        figures = render(read_json(root / RECORDED / f"{recorded}.json"))
+        figures = render(read_json(root / RECORDED / f"{recorded}.json", dict))
         text = table(figures) if isinstance(figures, Grid) else figures.replace("### ", "#### ")
         return f"{match[1]}{text}\n{match[3]}"
 
@@ -72,12 +83,10 @@ def _figures_only(record: Record) -> Record:
 
 
 if __name__ == "__main__":
-    from leakworth.settings.study import Config
-
     if sys.argv[1:]:
         write_json(
             RECORDED / f"{sys.argv[1]}.json",
-            {"records": [_figures_only(read_json(Path(file))) for file in sys.argv[2:]]},
+            {"records": [_figures_only(read_json(Path(file), dict)) for file in sys.argv[2:]]},
         )
     write_json(Path("config/schema.json"), Config.model_json_schema())
     for page, content in render_docs(Path()).items():

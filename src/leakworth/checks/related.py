@@ -1,0 +1,45 @@
+"""Test rows that have a relative in training. This serves any relation; the checks beside it only add to it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from leakworth.checks.findings import Finding, Severity
+from leakworth.data.folds import Fold
+from leakworth.data.table import Table
+from leakworth.relations.chance import ALPHA, poisson_tail
+from leakworth.relations.relation import Relation
+
+KEEP_TOGETHER = "Keep related rows on one side, with `leakworth split`."
+
+
+def share_of_test(rows: np.ndarray, fold: Fold) -> str:
+    return f"{len(rows):,} of {len(fold.test):,} test rows ({len(rows) / len(fold.test):.1%})"
+
+
+def check_relation(
+    table: Table, fold: Fold, relation: Relation, check: str, claim: str = "", advice: str = KEEP_TOGETHER
+) -> list[Finding]:
+    """A relation that the user declared is certain, and one that a search found is likely."""
+    rows, partners = relation.crossing(fold)
+    rows, partners = rows[rows != partners], partners[rows != partners]  # the check of the split reports these
+    if not len(rows):
+        return []
+    claim = claim or f"are related to a training row by {relation.name}"
+    severity = Severity.WARNING if relation.kind == "duplicates" else Severity.CRITICAL
+    finding = Finding(check, severity, f"{share_of_test(rows, fold)} {claim}.", advice)
+    if poisson_tail(len(rows), relation.by_chance * len(fold.test)) >= ALPHA:
+        finding = replace(finding, severity=Severity.INFO, advice="Nothing: chance can explain so few.")
+    example = f"test row {table.row_numbers[rows[0]]} and training row {table.row_numbers[partners[0]]}"
+    return [finding.at(table, rows, example, test_rows=len(fold.test))]
+
+
+def check_declared(table: Table, fold: Fold, relations: Sequence[Relation]) -> list[Finding]:
+    findings = []
+    for relation in relations:
+        findings += check_relation(table, fold, relation, "related")
+        if relation.is_empty:
+            summary = f"No two rows are related by {relation.name}, so no split could overlap in it."
+            findings.append(Finding("related", Severity.INFO, summary, "Check that it finds what you meant."))
+    return findings

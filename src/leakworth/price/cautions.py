@@ -1,0 +1,48 @@
+"""Reasons to read a study's numbers with care."""
+
+import numpy as np
+
+from leakworth.errors import listing
+from leakworth.plan.plan import CORRECT
+from leakworth.price.compare import Comparer
+
+CALIBRATED_GROUPS, FEWEST_EVEN_GROUPS = 20, 15
+MOST_DRIFT = 0.5
+
+
+def cautions_for(comparer: Comparer) -> list[str]:
+    table, units = comparer.table, comparer.screen.units
+    sizes, cautions = np.bincount(units), []
+    if len(sizes) < CALIBRATED_GROUPS:
+        cautions.append(
+            f"There are only {len(sizes)} separate groups; the interval is calibrated from {CALIBRATED_GROUPS}."
+        )
+    if sizes.max() > max(0.3, 2 / len(sizes)) * len(table):
+        cautions.append(
+            f"One group holds {sizes.max() / len(table):.0%} of the rows, so the folds are uneven and the result "
+            "is largely about that group."
+        )
+    elif len(sizes) >= CALIBRATED_GROUPS and (worth := len(table) ** 2 / (sizes @ sizes)) < FEWEST_EVEN_GROUPS:
+        cautions.append(f"The groups are so uneven that they count as about {worth:.0f}. The interval may be narrow.")
+    if table.classes:
+        holders = np.bincount(np.unique(units * len(table.classes) + table.truth) % len(table.classes))
+        if lone := [name for name, count in zip(table.classes, holders, strict=True) if count == 1]:
+            cautions.append(f"One group holds all of class {listing(lone)}, so the correct arm cannot learn it.")
+        elif holders.min() < 5:
+            rarest = table.classes[holders.argmin()]
+            cautions.append(f"Only {holders.min()} groups hold class {rarest}, which is too few for a sure interval.")
+        if any(np.ptp(table.truth[fold.train]) == 0 for fold in comparer.plans[0].arms[CORRECT].folds):
+            cautions.append("A fold of the correct arm has one class to train on, so it predicts that class.")
+    folds = comparer.plans[0].arms[CORRECT].folds
+    if not table.time and (dropped := max(len(table) - len(fold.train) - len(fold.test) for fold in folds)):
+        cautions.append(
+            f"Related rows form a chain too large for a fold, so it was cut. Up to {dropped:,} training rows at the "
+            "cuts are left out of each fold, in every arm, and the interval is not calibrated for such pieces."
+        )
+    if comparer.drift > MOST_DRIFT:
+        cautions.append("The target drifts so slowly that few stretches are independent. The interval may be narrow.")
+    if len(comparer.plans) == 1 and comparer.design != "holdout":
+        cautions.append(
+            "With one seed, the interval cannot see chance that moves a whole fit. That matters for networks."
+        )
+    return cautions

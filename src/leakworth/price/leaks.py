@@ -1,0 +1,104 @@
+"""A plan's leaks and arms in words. They are added after the training, so that rewording them retrains nothing."""
+
+from leakworth.data.table import Table
+from leakworth.errors import listing
+from leakworth.plan.arms import repaired
+from leakworth.plan.plan import (
+    AS_COMPUTED,
+    BY_ROW,
+    CORRECT,
+    MATCHED_LEAKY,
+    MATCHED_WHOLE,
+    OWN_LEAKY,
+    OWN_REPAIRED,
+    SHUFFLED,
+    UNTOUCHED,
+    Leak,
+    Plan,
+)
+from leakworth.plan.screen import Screen
+from leakworth.price.results import DescribedLeak
+
+STEPS = {
+    "target_encode": "target encoding",
+    "impute": "imputation",
+    "scale": "scaling",
+    "select": "feature selection",
+    "oversample": "oversampling",
+    "pipeline": "the pipeline's preprocessing",
+}
+ARMS = {
+    BY_ROW: "by row",
+    SHUFFLED: "time shuffled",
+    AS_COMPUTED: "features as computed",
+    UNTOUCHED: "your split as it is",
+    OWN_REPAIRED: "your split, less the relatives",
+    OWN_LEAKY: "your split, less as many unrelated rows",
+    MATCHED_WHOLE: "by matched images alone",
+    MATCHED_LEAKY: "by row",
+} | {f"global {step}": f"{words} on all rows" for step, words in STEPS.items()}
+
+
+def describe_plan(table: Table, screen: Screen, plan: Plan) -> tuple[dict[str, str], list[DescribedLeak]]:
+    """The arms' words, and the leaks with theirs."""
+    closed = [*(relation.name for relation in screen.relations), *["time"] * bool(table.time)]
+    arms = {name: ARMS.get(name, name) for name in plan.arms} | {CORRECT: _by(closed)}
+    leaks = []
+    for leak in plan.leaks:
+        cause, advice, note = _words(table, screen, plan, leak, arms)
+        leaks.append(DescribedLeak(leak.name, leak.kind, leak.arm, leak.against, cause=cause, advice=advice, note=note))
+    return arms, leaks
+
+
+def _by(names: list[str]) -> str:
+    return f"by {' and '.join(names) or 'row'}"
+
+
+def _words(table: Table, screen: Screen, plan: Plan, leak: Leak, arms: dict[str, str]) -> tuple[str, str, str]:
+    name = leak.name.removesuffix(f" ({leak.kind})")
+    match leak.kind:
+        case "time":
+            return "shuffling time instead of training on the past", "Train on the past only.", ""
+        case "column":
+            return f"using {name}", f"Drop {name}, unless known at the time of prediction.", ""
+        case "preprocessing":
+            return f"fitting {arms[leak.arm]}", "Fit that step inside each fold.", ""
+        case "lookahead":
+            cause = f"look-ahead in {listing(table.looking_ahead) or 'the features'}"
+            return cause, "Compute the features from the past only.", table.lookahead
+        case "split":
+            cause, note = _own_split(table, screen, plan, leak, arms)
+            return cause, "Repair it with `leakworth split`.", note
+        case "unknown":
+            return (
+                f"the arm {name!r}",
+                "Believe the correct arm.",
+                "the file has this arm, for a leak that is not found now",
+            )
+    if leak.arm == MATCHED_LEAKY:
+        return "splitting by row instead of by algorithm-matched images", "Keep matched images on one side.", ""
+
+    relation = next(relation for relation in screen.relations if (relation.name, relation.kind) == (name, leak.kind))
+    kept = [other.name for other in screen.kept_whole(relation) if leak.kind != "groups" or other.kind == "groups"]
+    note = "" if leak.is_priced else f"splitting {_by(kept)} already keeps them together"
+    if relation.is_empty or not (leak.is_priced or kept):
+        note = f"no two rows share a {name}" if leak.kind == "groups" else f"no two rows are related by {name}"
+    if leak.arm == SHUFFLED:
+        note = "shuffling time is what lets them cross, so this is the price of time too"
+    elif leak.arm not in (CORRECT, BY_ROW):
+        arms[leak.arm] = _by(kept)
+    if leak.kind == "groups":
+        coarser = [level for level in table.levels if level not in kept]
+        return f"splitting {_by(kept)} instead of {_by(coarser)}", f"Split by {coarser[0]}.", note
+    rows = name if leak.kind == "duplicates" else f"rows related by {name}"
+    return f"letting {rows} cross the split", f"Keep {rows} on one side, as `leakworth split` does.", note
+
+
+def _own_split(table: Table, screen: Screen, plan: Plan, leak: Leak, arms: dict[str, str]) -> tuple[str, str]:
+    if leak.against != CORRECT:
+        cause = "keeping the test rows' relatives in the training rows of your split"
+        return cause, "" if leak.is_priced else "no test row has a relative in training"
+    folds = plan.arms[UNTOUCHED].folds
+    strangers, given = (sum(len(fold.train) for fold in each) for each in (repaired(table, screen, folds), folds))
+    share = f"only {strangers / given:.0%} of its training rows are unrelated to its test rows"
+    return f"a split like yours ({arms[leak.arm]})", f"{share}, so the paired design stands in"

@@ -1,0 +1,169 @@
+"""Typed results: all that is known about a study. `scores.json` holds one, and every page is rendered from it."""
+
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any, TypeVar
+
+from leakworth.checks.findings import Audit
+from leakworth.checks.images import Matches
+from leakworth.data.columns import Kind
+from leakworth.data.records import Number, Record
+from leakworth.lookahead.report import Lookahead
+from leakworth.plan.audit import Overlap
+from leakworth.plan.plan import Leak
+from leakworth.settings.design import Protocol
+from leakworth.settings.sources import Source
+
+T = TypeVar("T")
+ByMetric = dict[str, T]
+
+
+class Difference(Record):
+    """Of scores, in the metric's units, and signed so that positive means "looked better than it is"."""
+
+    estimate: Number
+    by_seed: list[Number]
+    interval: tuple[float, float] | None  # 95%
+    seed_error: Number
+
+
+class Gain(Difference):
+    """What one leak adds to one model's score."""
+
+    stability_ratio: Number  # the correct arm's fold-to-fold SD over the leaky arm's
+    leaked_gain: Number  # among the test rows that had a relative in training
+    other_gain: Number
+
+
+class Fits(Record):
+    params: dict[str, Any]
+    sees: list[str]
+    parameters: int | None
+    fits: int
+    seconds: float
+    processors: list[str]
+
+
+class ModelResult(Record):
+    """Each mapping is by arm first, except `inflation`, which is by leak."""
+
+    scores: dict[str, ByMetric[list[Number]]]  # by seed
+    fold_scores: dict[str, ByMetric[list[list[Number]]]]  # by seed and fold
+    fold_sd: dict[str, ByMetric[Number]]
+    inflation: dict[str, ByMetric[Gain]]
+    recall: dict[str, dict[str, Number]]  # by class
+    fits: Fits | None = None  # unless it was trained elsewhere
+
+    def score(self, arm: str, metric: str) -> float | None:
+        """The mean over the seeds."""
+        seeds = self.scores[arm][metric]
+        return None if None in seeds else fmean(score or 0 for score in seeds)
+
+
+class Scale(Record):
+    """How a metric is shown."""
+
+    name: str
+    words: str
+    in_points: bool
+    sign: int  # -1 for a loss
+
+
+@dataclass(frozen=True, kw_only=True)
+class DescribedLeak(Leak):
+    cause: str  # the subject of "... changes the score by"
+    advice: str
+    note: str = ""  # where both arms are one, this says why
+
+
+class Level(Record):
+    name: str
+    groups: int
+    respelt: int
+    repeated: int
+    rows_in_repeated: int
+    largest: int
+
+
+class Corpus(Record):
+    rows: int
+    dropped_rows: int
+    target: str
+    classes: dict[str, int]
+    levels: list[Level]
+    withheld: dict[str, str]  # with the reason
+    guessed: list[str] = []  # those withheld for what they hold
+    kinds: dict[str, Kind] = {}  # of the columns that were read, where they are no numbers
+
+
+class SweepResult(Record):
+    model: str
+    setting: str
+    values: list[int | float | str]
+    variants: list[str]
+    leak: str | None  # the first that all the variants have
+    contrasts: list[Difference | None]  # each variant's inflation less the first's
+
+
+class SourceFile(Record):
+    name: str
+    sha256: str
+    pinned: list[str]
+
+    @classmethod
+    def of(cls, source: Source, sha256: str) -> "SourceFile":
+        pinned = [f"{algorithm.upper()} {digest}" for algorithm, digest in source.pins.items()]
+        return cls(name=source.path.name, sha256=sha256, pinned=pinned)
+
+
+class Heading(Record):
+    study: str = "study"
+    description: str = ""
+    generated: bool = False
+
+
+class Leakage(Heading):
+    """How many test rows leak, with nothing trained."""
+
+    corpus: Corpus
+    test_share: float
+    holdouts: dict[str, list[Overlap]]  # by row and by group, at each seed
+    own_split: dict[str, Overlap]
+
+
+class StudyResult(Heading):
+    format: int = 1
+    design: Protocol
+    seeds: list[int]
+    metrics: list[Scale]  # the first gives the verdict
+    corpus: Corpus
+    arms: dict[str, str]  # each in words
+    leaks: list[DescribedLeak]
+    overlap: dict[str, list[Overlap]]  # by arm, for every fold of every seed
+    report: Audit | None
+    left_open: list[str]
+    cautions: list[str]
+    models: dict[str, ModelResult]
+    floors: dict[str, ByMetric[Number]]
+    sweeps: list[SweepResult]
+    matches: Matches | None
+    lookahead: Lookahead | None
+    sources: list[SourceFile] = []
+    machines: list[str]
+    versions: list[str]
+
+    def gains(self, leak: Leak) -> dict[str, Gain]:
+        """On the first metric, for each model that the leak was priced for."""
+        models = self.models.items()
+        return {
+            name: one.inflation[leak.name][self.metrics[0].name] for name, one in models if leak.name in one.inflation
+        }
+
+    @property
+    def ranked(self) -> list[DescribedLeak]:
+        """The leaks, by the most that each adds to any model."""
+
+        def worth(leak: Leak) -> float:
+            return max((gain.estimate or 0 for gain in self.gains(leak).values()), default=0)
+
+        return sorted(self.leaks, key=lambda leak: (not leak.is_priced, -worth(leak)))

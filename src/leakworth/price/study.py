@@ -1,0 +1,72 @@
+"""The engine's last step: from predictions and evidence to a study's result."""
+
+from collections.abc import Mapping, Sequence
+
+from leakworth.checks.findings import Audit
+from leakworth.checks.images import CHECK, Matches
+from leakworth.fit.train import Training
+from leakworth.lookahead.findings import as_findings
+from leakworth.lookahead.report import Lookahead
+from leakworth.plan.audit import PlanAudit
+from leakworth.price.cautions import cautions_for
+from leakworth.price.compare import Comparer, Seeds
+from leakworth.price.corpus import describe_corpus
+from leakworth.price.leaks import describe_plan
+from leakworth.price.results import Fits, Scale, StudyResult, SweepResult
+from leakworth.settings.study import Sweep
+
+
+def price_study(
+    comparer: Comparer,
+    predictions: Mapping[str, Seeds],
+    audits: Sequence[PlanAudit],
+    jobs: Sequence[Training] = (),
+    sweeps: Sequence[Sweep] = (),
+    matches: Matches | None = None,
+    lookahead: Lookahead | None = None,
+) -> StudyResult:
+    plan, report = comparer.plans[0], audits[0].report
+    if matches or lookahead:  # their findings join the others
+        report = report or Audit(findings=[], metadata={"checks_run": [], "skipped_checks": {}})
+        report = report.joined(CHECK, matches.findings) if matches else report
+        report = report.joined("lookahead", as_findings(lookahead)) if lookahead else report
+    arms, leaks = describe_plan(comparer.table, comparer.screen, plan)
+    return StudyResult(
+        design=plan.design,
+        seeds=[plan.seed for plan in comparer.plans],
+        metrics=[Scale.model_validate(metric, from_attributes=True) for metric in comparer.metrics],
+        corpus=describe_corpus(comparer.table),
+        arms=arms,
+        leaks=leaks,
+        overlap={arm: [fold for audit in audits for fold in audit.overlap[arm]] for arm in plan.arms},
+        report=report,
+        left_open=audits[0].left_open,
+        cautions=cautions_for(comparer),
+        models={
+            name: comparer.compare(seeds).model_copy(update={"fits": _fits([job for job in jobs if job.model == name])})
+            for name, seeds in predictions.items()
+        },
+        floors=comparer.floors(),
+        sweeps=[_sweep(comparer, predictions, sweep) for sweep in sweeps],
+        matches=matches,
+        lookahead=lookahead,
+        # Every one that took part, since seeds may have been trained at different times.
+        machines=sorted({job.machine for job in jobs}),
+        versions=sorted({f"{name} {version}" for job in jobs for name, version in job.versions.items()}, key=str.lower),
+    )
+
+
+def _fits(jobs: Sequence[Training]) -> Fits | None:
+    if not jobs:
+        return None
+    totals = {"fits": sum(job.fits for job in jobs), "seconds": sum(job.seconds for job in jobs)}
+    return Fits.model_validate(dict(jobs[0]) | totals | {"processors": sorted({job.processor for job in jobs})})
+
+
+def _sweep(comparer: Comparer, predictions: Mapping[str, Seeds], sweep: Sweep) -> SweepResult:
+    first, *others = (predictions[name] for name in sweep.variants)
+    leak = next((leak for leak in comparer.plans[0].leaks if leak.is_priced and leak.arm in first[0]), None)
+    contrasts = (
+        [None, *(comparer.contrast(leak, comparer.metrics[0], other, first) for other in others)] if leak else []
+    )
+    return SweepResult(**dict(sweep), leak=leak.name if leak else None, contrasts=contrasts)

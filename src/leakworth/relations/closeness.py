@@ -1,0 +1,85 @@
+"""Points that are far closer to each other than the density around them explains."""
+
+import numpy as np
+import pandas as pd
+
+from leakworth.data.matrix import pick
+from leakworth.errors import CheckSkippedError
+from leakworth.relations.chance import beyond_chance
+from leakworth.relations.space import Space, affordable, alongside, nearest
+
+NEIGHBOURS, FEWEST_ROWS = 24, 13
+# A copy lies within this share of the distance to the neighbour of this rank, from 0. A row with more copies needs
+# them tighter, or every small cluster would count.
+LOOSEST = {3: 0.4, 6: 0.2, 12: 0.06}
+CAUTION = 0.8  # real data is lumpier than its estimated dimension suggests
+SLACK = 1.5  # one row's copies differ about this much in their distance
+ORDERS = 8  # a pair that one order in two lays side by side is missed once in 256
+
+Pairs = tuple[np.ndarray, np.ndarray]  # rows by two, and their distances
+
+
+def close_pairs(space: Space, rows: np.ndarray) -> Pairs:
+    """Where a full search would cost too much, quick orderings of all the rows say which ones deserve it."""
+    if len(rows) < FEWEST_ROWS:
+        raise CheckSkippedError(f"it needs {FEWEST_ROWS} different rows")
+    if (batch := len(affordable(rows, len(rows), space))) == len(rows):
+        return _search(space, rows, rows, len(rows))
+    batch, candidates = batch // 2, alongside(space, rows, 0)
+    sampled = _search(space, pick(rows, batch), rows, batch)
+    found = [_search(space, candidates.nsmallest(batch, "tightness")["a"].to_numpy(), rows, len(rows))]
+    if len(sampled[0]) or len(found[0][0]):
+        candidates = pd.concat([candidates, *(alongside(space, rows, order) for order in range(1, ORDERS))])
+    if len(sampled[0]):  # copies are too many to search for each, so the sample says what they look like
+        found += [sampled, _like(sampled, candidates)]
+    elif len(found[0][0]):
+        suspects = candidates.sort_values("tightness", kind="stable")["a"].unique()
+        while len(found[-1][0]) and len(suspects):
+            found.append(_search(space, suspects[:batch], rows, len(rows)))
+            suspects = suspects[batch:]
+    return np.concatenate([pairs for pairs, _ in found]), np.concatenate([distances for _, distances in found])
+
+
+def _search(space: Space, queries: np.ndarray, rows: np.ndarray, trials: int) -> Pairs:
+    """The queries' copies. They were the most promising of so many `trials`.
+
+    In D dimensions, a neighbour within a share t of the distance to the k-th has a chance of about k * t ** D.
+    """
+    if not len(queries):
+        return np.empty((0, 2), np.intp), np.empty(0)
+    distances, neighbours = nearest(space.points, queries, rows, min(NEIGHBOURS + 1, len(rows)))
+    is_other = np.arange(distances.shape[1]) != (neighbours == queries[:, None]).argmax(1)[:, None]
+    distances, neighbours = (found[is_other].reshape(len(queries), -1) for found in (distances, neighbours))
+    blurred = np.hypot(distances.astype(float), max(space.grain, 1e-7 * distances.max(), 1e-30))
+    local = dimensions(blurred)
+    powers = CAUTION * np.minimum(np.minimum(local, np.median(local)), space.informative[queries])
+    chances, reach = np.ones(trials), np.zeros(len(queries))
+    for rank, loosest in LOOSEST.items():
+        k = min(rank, max(distances.shape[1] // 2, 3))
+        ratios = blurred[:, 0] / blurred[:, k]
+        chances[: len(queries)] = np.minimum(chances[: len(queries)], np.where(ratios < loosest, k * ratios**powers, 1))
+        reach = np.maximum(reach, loosest * distances[:, k])
+    close = beyond_chance(chances, repeats=2)  # one coincidence shows from both of its rows
+    # Copies come in sets, so all that are as near as the nearest, or near enough on their own, are paired.
+    reach = np.maximum(reach, np.minimum(SLACK * distances[:, 0] + 1e-6, 0.6 * distances[:, FEWEST_ROWS - 2]))
+    at, place = np.nonzero(distances[close] <= reach[close, None])
+    return np.column_stack([queries[close[at]], neighbours[close[at], place]]), distances[close[at], place]
+
+
+def dimensions(distances: np.ndarray) -> np.ndarray:
+    """The local dimension, by maximum likelihood from how fast the farther neighbours recede."""
+    ranks = np.arange(distances.shape[1] // 3, distances.shape[1])
+    steps = np.diff(np.log(distances[:, ranks[0] - 1 :].astype(float) + 1e-30))
+    return len(ranks) / np.maximum(steps @ ranks, 1e-6)
+
+
+def _like(copies: Pairs, candidates: pd.DataFrame) -> Pairs:
+    """The candidates that are about as close as these copies, both outright and for the crowd around them."""
+    distances = pd.Series(copies[1]).groupby(copies[0][:, 0]).min()
+    known = candidates[candidates["a"].isin(distances.index)]
+    tightness = distances / known.groupby("a")["spacing"].median()
+    alike = candidates[
+        (candidates["distance"] <= SLACK * distances.quantile(0.9) + 1e-6)
+        & (candidates["distance"] <= SLACK * tightness.quantile(0.9) * candidates["spacing"] + 1e-6)
+    ]
+    return alike[["a", "b"]].to_numpy(), alike["distance"].to_numpy()

@@ -1,0 +1,77 @@
+"""The one form of "these rows are related". The audit, the splitter, the engine and the report read nothing else."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from leakworth.data.folds import Fold
+from leakworth.data.ids import connect, linked, partners
+
+
+@dataclass(frozen=True, eq=False)
+class Relation:
+    """Rows are related if they share a code, or if their codes are those of a pair.
+
+    Codes are for an equivalence, such as an id, and a split never divides them. Pairs are for a likeness that need
+    not be transitive, so a split may cut a long chain of them and leave out the training rows at the cut.
+    """
+
+    name: str
+    kind: Literal["groups", "duplicates", "related"]  # from ids, found by a search, or declared under `related`
+    codes: np.ndarray  # by row; -1 for a missing id
+    pairs: np.ndarray = field(default_factory=lambda: np.empty((0, 2), np.intp))
+    scores: np.ndarray = field(default_factory=lambda: np.empty(0))  # by pair; higher is closer
+    is_serial: bool = False  # the pairs are neighbours in time, so shuffling time is what divides them
+    by_chance: float = 0  # the share of rows that are expected to have a false partner
+
+    @classmethod
+    def of_pairs(cls, name: str, kind: Any, rows: int, pairs: Any, scores: Any, **more: Any) -> "Relation":
+        """Each pair is kept once, with its best score, and they are ordered from the weakest up."""
+        pairs, scores = np.sort(np.asarray(pairs, np.intp).reshape(-1, 2), axis=1), np.asarray(scores, float)
+        order = np.argsort(scores, kind="stable")
+        is_repeat = pd.Index(pairs[order] @ [rows, 1]).duplicated("last")
+        order = order[~is_repeat & (pairs[order, 0] != pairs[order, 1])]
+        return cls(name, kind, more.pop("codes", np.arange(rows)), pairs[order], scores[order], **more)
+
+    @property
+    def is_empty(self) -> bool:
+        return not len(self.pairs) and self.codes.max() + 1 == (self.codes >= 0).sum()
+
+    def partners(self, among: np.ndarray) -> np.ndarray:
+        """For every row, its closest relative among some rows, or -1."""
+        found = partners(self.codes, among)
+        if not len(self.pairs):
+            return found
+        one, other = self.pairs.ravel(), found[self.pairs[:, ::-1].ravel()]
+        by_code = np.full(self.codes.max() + 1, -1)
+        by_code[self.codes[one[other >= 0]]] = other[other >= 0]
+        return np.where(found >= 0, found, by_code[self.codes])
+
+    def crossing(self, fold: Fold) -> tuple[np.ndarray, np.ndarray]:
+        """The test rows that have a relative in training, and that relative."""
+        partner = self.partners(fold.train)[fold.test]
+        return fold.test[partner >= 0], partner[partner >= 0]
+
+    def to_frame(self) -> pd.DataFrame:
+        """The pairs, closest first. A relation of codes alone has all that share one, with the score 1."""
+        every = pd.DataFrame(self.pairs, columns=["a", "b"]).assign(score=self.scores)
+        if not len(every):
+            members = pd.DataFrame({"a": np.arange(len(self.codes)), "code": self.codes})[self.codes >= 0]
+            every = members.merge(members.rename(columns={"a": "b"})).query("a < b")[["a", "b"]].assign(score=1.0)
+        return every.sort_values(["score", "a", "b"], ascending=[False, True, True], ignore_index=True)
+
+
+def components(relations: Sequence[Relation], rows: int) -> np.ndarray:
+    """Codes for the sets of rows that any chain of the relations joins."""
+    paired = (connect(relation.pairs, rows) for relation in relations if len(relation.pairs))
+    return linked([*(relation.codes for relation in relations), *paired], rows)
+
+
+def unrelated(relations: Iterable[Relation], rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Those of the rows that have no relative among the others."""
+    for relation in relations:
+        rows = rows[relation.partners(others)[rows] < 0]
+    return rows

@@ -1,0 +1,85 @@
+"""Rows that are overlapping windows of one signal."""
+
+import numpy as np
+import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
+
+from leakworth.data.matrix import Matrix, hash_cells, pick
+from leakworth.data.table import Table
+from leakworth.errors import CheckSkippedError
+from leakworth.relations.chance import ALPHA, poisson_tail
+from leakworth.relations.copies import comparable
+from leakworth.relations.relation import Relation
+
+NAME = "overlapping windows"
+RUNS = (3, 6, 12)  # short runs find small overlaps; long ones tell in a coarsely rounded signal
+SAMPLED_CELLS, FEWEST_SAMPLED = 300_000, 500  # that decide whether the rows are windows
+CELLS_AT_ONCE = 2_000_000
+
+
+def overlapping_windows(table: Table) -> Relation:
+    """A window that overlaps another holds that one's first or last values, at another place.
+
+    The same values in reverse order are just as likely by chance, so they serve as the control.
+    """
+    matrix, every = comparable(table).as_seen, np.arange(len(table))
+    if (width := len(matrix.measured)) < 5:
+        raise CheckSkippedError("it needs five numeric columns with many values")
+    sample, collisions, telling = pick(every, max(FEWEST_SAMPLED, SAMPLED_CELLS // width)), _collisions(matrix), []
+    for run, ends in _ends(matrix).items():
+        is_control, rows, *_ = _overlaps(matrix, sample, run, ends)
+        hits, control = (len(np.unique(rows[is_control == side])) for side in (0, 1))
+        # The control may well find nothing; how often single values are equal then sets the bar.
+        least = min(1, 2 * len(sample) * width * len(table) * collisions ** (0.7 * run))
+        if poisson_tail(hits, 2 * control + least) < ALPHA:
+            telling.append((control / hits, run, control, ends))
+    if not telling:
+        return Relation(NAME, "duplicates", every)
+    _, run, control, ends = min(telling)  # the shortest run among those with the fewest false finds
+    share = 2 * control / len(sample)
+    chunks = np.array_split(every, len(every) * width // CELLS_AT_ONCE + 1)
+    found = (_overlaps(matrix, rows, run, ends) for rows in chunks)
+    lines = np.hstack([part[1:, part[0] == 0] for part in found])
+    pairs, scores = lines[:2].T, 1 - lines[2] / width
+    return Relation.of_pairs(NAME, "duplicates", len(table), pairs, scores, is_serial=True, by_chance=share)
+
+
+def _collisions(matrix: Matrix) -> float:
+    """The chance that two values of one column are equal."""
+    sample = matrix.glance[:2000, matrix.measured[:50]]
+    counts = [np.unique(column[~np.isnan(column)], return_counts=True)[1] for column in sample.T]
+    return float(np.mean([(count @ (count - 1) + 1) / count.sum() ** 2 for count in counts if len(count)] or [1]))
+
+
+def _ends(matrix: Matrix) -> dict[int, list[np.ndarray]]:
+    """The hashes of every row's first and last values, by the length of the run."""
+    columns = matrix.measured
+    first, last = (hash_cells(matrix.values[:, part]) for part in (columns[: RUNS[-1]], columns[-RUNS[-1] :]))
+    return {
+        run: [_hash_runs(bits, run)[:, 0] for bits in (first[:, :run], last[:, -run:])]
+        for run in RUNS
+        if run < len(columns)
+    }
+
+
+def _hash_runs(bits: np.ndarray, run: int, reverse: bool = False) -> np.ndarray:
+    weights = np.random.default_rng(0).integers(1 << 62, size=run, dtype=np.uint64) | np.uint64(1)
+    return sliding_window_view(bits, run, axis=1) @ (weights[::-1] if reverse else weights)
+
+
+def _overlaps(matrix: Matrix, rows: np.ndarray, run: int, ends: list[np.ndarray]) -> np.ndarray:
+    """Four values for each find: 1 if it is the control's, the row, the row whose end lies in it, and the shift."""
+    windows = matrix.values[rows][:, matrix.measured]
+    bits, runs = hash_cells(windows), sliding_window_view(windows, run, axis=1)
+    wanted, found = np.stack([_hash_runs(bits, run), _hash_runs(bits, run, reverse=True)]), []
+    for hashes, own_place in zip(ends, (0, runs.shape[1] - 1), strict=True):
+        matched = np.flatnonzero(pd.Series(hashes).isin(wanted.ravel()))
+        distinct, first = np.unique(hashes[matched], return_index=True)
+        side, at, place = np.nonzero(pd.Series(wanted.ravel()).isin(distinct).to_numpy().reshape(wanted.shape))
+        steps = np.diff(runs[at, place].astype(float).clip(-1e300, 1e300))
+        varies = (np.abs(steps) > 0).sum(1) >= min(run - 1, 2 + run // 2)
+        telling = varies & (np.ptp(steps, axis=1) > 1e-9 * np.abs(steps).max(1)) & (place != own_place)  # no ramp
+        other = matched[first[distinct.searchsorted(wanted[side, at, place])]]
+        telling &= matrix.patterns[other] != matrix.patterns[rows[at]]
+        found.append(np.stack([side, rows[at], other, np.abs(place - own_place)])[:, telling])
+    return np.hstack(found)

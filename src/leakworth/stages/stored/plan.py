@@ -1,0 +1,41 @@
+"""split.parquet: one column per arm and fold, which says on which side each row is."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from leakworth.data.folds import Fold
+from leakworth.plan.plan import Arm, Inputs, Leak, Plan
+from leakworth.stages.stored.files import read_frame, write_frame
+
+SIDES = ["unused", "train", "test"]
+
+
+def save_plan(plan: Plan, rows: pd.Index, path: Path) -> None:
+    columns = {}
+    for name, arm in plan.arms.items():
+        for number, fold in enumerate(arm.folds):
+            sides = np.zeros(len(rows), dtype=np.int8)
+            sides[fold.train], sides[fold.test] = SIDES.index("train"), SIDES.index("test")
+            columns[f"{name}/{number}"] = pd.Categorical.from_codes(sides, SIDES)
+    arms = {
+        name: {"is_sound": arm.is_sound, "folds": len(arm.folds), **asdict(arm.inputs)}
+        for name, arm in plan.arms.items()
+    }
+    frame = pd.DataFrame(columns, index=rows.rename("row"))
+    write_frame(path, frame, seed=plan.seed, design=plan.design, arms=arms, leaks=list(map(asdict, plan.leaks)))
+
+
+def load_plan(path: Path) -> Plan:
+    frame, about = read_frame(path)
+    leaks = [Leak(leak["name"], leak["kind"], leak["arm"], leak["against"]) for leak in about["leaks"]]
+    plan = Plan(about["seed"], about["design"], leaks=leaks)
+    for name, arm in about["arms"].items():
+        columns = (frame[f"{name}/{number}"] for number in range(arm["folds"]))
+        folds = [Fold(np.flatnonzero(sides == "train"), np.flatnonzero(sides == "test")) for sides in columns]
+        plan.arms[name] = Arm(
+            folds, Inputs(tuple(arm["hidden"]), arm["global_step"], arm["as_computed"]), arm["is_sound"]
+        )
+    return plan

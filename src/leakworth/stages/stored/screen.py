@@ -1,0 +1,35 @@
+"""screen.parquet"""
+
+from pathlib import Path
+
+import pandas as pd
+
+from leakworth.data.table import Table
+from leakworth.plan.screen import Screen
+from leakworth.relations.ids import shared_ids
+from leakworth.relations.relation import components
+from leakworth.stages.stored.files import read_frame, write_frame
+from leakworth.stages.stored.relations import from_columns, to_columns
+
+
+def save_screen(screen: Screen, table: Table, path: Path) -> None:
+    columns = {"row": table.row_numbers, "unit": screen.units}
+    relations = []
+    for at, relation in enumerate(screen.relations[len(table.levels) :]):  # the table has the ids
+        columns |= to_columns(relation, column := f"relation {at}")
+        about = {key: getattr(relation, key) for key in ("name", "kind", "is_serial", "by_chance")}
+        relations.append(about | {"column": column})
+    columns |= to_columns(screen.recovered, "recovered") if screen.recovered else {}
+    write_frame(path, pd.DataFrame(columns), suspects=screen.suspects, relations=relations)
+
+
+def load_screen(path: Path, table: Table) -> Screen:
+    frame, about = read_frame(path)
+    # Format 1 has no units, and names each column for the copies whose codes it holds.
+    described = about.get(
+        "relations", [{"column": name, "name": name} for name in frame if name not in ("row", "recovered")]
+    )
+    relations = [*shared_ids(table), *(from_columns(frame, **each) for each in described)]
+    units = frame["unit"].to_numpy() if "relations" in about else components(relations, len(table))
+    recovered = from_columns(frame, "recovered", "matched images") if "recovered" in frame else None
+    return Screen(relations, about["suspects"], units, recovered)
