@@ -27,9 +27,7 @@ studies:
       column: image_id
       sources: [example:generated_photos.zip]
       size: 32
-    models:
-      - forest
-      - {model: cnn, params: {batch_size: 32}}
+    models: [forest]  # config/cnn.yaml adds a network
     folds: 3
     seeds: [0, 1]
 
