@@ -50,9 +50,7 @@ def test_a_mistake_ends_the_screen_without_a_traceback(project, change, code, wo
 def test_overlap_in_the_correct_arm_stops_the_run_before_training(project):
     project.use_a_copy_of_the_workflow()
     script = project.workflow / "scripts/split.py"
-    by_row = (
-        "from leakworth.plan.screen import Screen\nload_screen = lambda _, t: Screen([], [], t.row_numbers)"
-    )
+    by_row = "from leakworth.plan.screen import Screen\nload_screen = lambda _, t: Screen([], [], t.row_numbers)"
     script.write_text(script.read_text().replace("def main", f"{by_row}\n\n\ndef main"))
     project.configure(table="example:generated_visits.csv", **STUDY)
     assert "Group overlap in fold 0 of the correct arm" in last_lines(project.run("results/tables.md", expect=3))

@@ -13,7 +13,7 @@ from leakworth.data.text import is_text
 from leakworth.plan.plan import Inputs
 
 THUMBNAIL = 8
-MOST_CATEGORIES = 50
+MOST_CATEGORIES = 50  # get a column each, and the rarer ones share one
 SMOOTHING = 10  # rows' worth of the overall mean in each category's target encoding
 MOST_SELECTED = 20
 
@@ -62,23 +62,35 @@ class Encoded:
         return cls(numbers, np.array(codes, np.intp).reshape(len(codes), len(X)).T)
 
     def prepared(self, table: Table, steps: Collection[str], train: np.ndarray, global_step: str | None) -> Any:
-        """Every row's features after the steps."""
+        """Every row's features after the steps. A network on images never gets here, and so loads no scikit-learn."""
+        from sklearn import config_context
+        from sklearn.feature_selection import SelectKBest, f_classif, f_regression
+        from sklearn.impute import SimpleImputer
+        from sklearn.preprocessing import MaxAbsScaler, OneHotEncoder, StandardScaler, TargetEncoder
 
-        def rows(step: str) -> Any:
-            return slice(None) if step == global_step else train
+        def fitted(step: str, transformer: Any, X: Any) -> Any:
+            rows = slice(None) if step == global_step else train
+            return transformer.fit(X[rows], table.truth[rows]).transform(X)
 
-        X = self.numbers
-        if "impute" in steps and isinstance(X, np.ndarray) and np.isnan(X).any():
-            X = np.where(np.isnan(X), pd.DataFrame(X[rows("impute")]).median().fillna(0).to_numpy(), X)
-        if "target_encode" in steps:
-            encoded = [_target_means(codes, table, rows("target_encode")) for codes in self.codes.T]
-            X = np.hstack([X, *encoded]) if encoded else X
-        if "scale" in steps:
-            X = _scaled(X, rows("scale"))
-        if "target_encode" not in steps and self.codes.size:
-            X = np.hstack([X, *(_one_hot(codes, train) for codes in self.codes.T)])
-        if "select" in steps:
-            X = X[:, _strongest(X[rows("select")], table.truth[rows("select")], table.is_classification)]
+        X, has_codes = self.numbers, bool(self.codes.size)
+        with config_context(assume_finite=True, skip_parameter_validation=True):  # the table was checked once
+            if "impute" in steps and not table.is_sparse and np.isnan(X).any():
+                X = fitted("impute", SimpleImputer(strategy="median", keep_empty_features=True), X)
+            if "target_encode" in steps and has_codes:
+                kind = "auto" if table.classes else "continuous"
+                X = np.hstack(
+                    [X, fitted("target_encode", TargetEncoder(target_type=kind, smooth=SMOOTHING), self.codes)]
+                )
+            if "scale" in steps and X.shape[1]:
+                X = fitted("scale", MaxAbsScaler() if table.is_sparse else StandardScaler(), X)
+            if "target_encode" not in steps and has_codes:
+                one_hot = OneHotEncoder(
+                    max_categories=MOST_CATEGORIES + 1, handle_unknown="ignore", sparse_output=False
+                )
+                X = np.hstack([X, fitted("one_hot", one_hot, self.codes)])
+            if "select" in steps:
+                count = max(1, min(MOST_SELECTED, X.shape[1] // 2))
+                X = fitted("select", SelectKBest(f_classif if table.is_classification else f_regression, k=count), X)
         return X
 
 
@@ -91,34 +103,3 @@ def oversampled(table: Table, train: np.ndarray, inputs: Inputs, seed: int) -> n
         random.choice(pool[labels[pool] == label], counts.max() - counts[label]) for label in np.flatnonzero(counts)
     ]
     return np.concatenate([train, *copies])
-
-
-def _scaled(X: Any, rows: Any) -> Any:
-    if not isinstance(X, np.ndarray):
-        from sklearn.preprocessing import MaxAbsScaler
-
-        return MaxAbsScaler().fit(X[rows]).transform(X)
-    seen = X[rows]
-    mean, spread = seen.mean(0), seen.std(0)
-    return (X - mean) / np.where(spread > 1e-12 * np.abs(mean), spread, 1)
-
-
-def _one_hot(codes: np.ndarray, train: np.ndarray) -> np.ndarray:
-    counts = np.bincount(codes[train])
-    commonest = np.argsort(-counts, kind="stable")[: min(MOST_CATEGORIES, np.count_nonzero(counts))]
-    return (codes[:, None] == np.sort(commonest)).astype(float)
-
-
-def _target_means(codes: np.ndarray, table: Table, rows: Any) -> np.ndarray:
-    truth, count = table.truth[rows], codes.max() + 1
-    outcomes = [truth == label for label in range(1, len(table.classes))] or [truth]
-    sizes = np.bincount(codes[rows], minlength=count) + SMOOTHING
-    means = [(np.bincount(codes[rows], outcome, count) + SMOOTHING * outcome.mean()) / sizes for outcome in outcomes]
-    return np.transpose(means)[codes]
-
-
-def _strongest(X: Any, truth: np.ndarray, is_classification: bool) -> np.ndarray:
-    from sklearn.feature_selection import f_classif, f_regression
-
-    strengths = np.nan_to_num((f_classif if is_classification else f_regression)(X, truth)[0])
-    return np.sort(np.argsort(-strengths, kind="stable")[: max(1, min(MOST_SELECTED, X.shape[1] // 2))])

@@ -78,6 +78,7 @@ def train(
     started = time.perf_counter()
     # Sums depend on the thread count. A model's own warnings would repeat for every fit.
     with threadpool_limits(1), warnings.catch_warnings(action="once"):
+        warnings.filterwarnings("ignore", module="sklearn.feature_selection")  # of a suspect that we made constant
         done = dict(zip(distinct, _fit_all(learner, list(distinct.values()), n_jobs), strict=True))
     parts: dict[int, dict[str, list[Predictions]]] = {plan.seed: defaultdict(list) for plan in plans}
     for fit in fits:
