@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from leakworth.cli import main
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
 
@@ -22,6 +24,20 @@ def real_data():
     if not folder:
         pytest.skip("LEAKWORTH_DATA is not set")
     return Path(folder).absolute()
+
+
+@pytest.fixture
+def leakworth(capsys, tmp_path, monkeypatch):
+    """Runs the command line in an empty folder, and returns what it printed."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, expect=0):
+        code = main([str(argument) for argument in arguments])
+        printed = capsys.readouterr()
+        assert code == expect, printed
+        return printed.out or printed.err
+
+    return run
 
 
 class Dataverse(BaseHTTPRequestHandler):

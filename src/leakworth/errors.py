@@ -26,7 +26,8 @@ class DataNotFoundError(LeakworthError):
 class InputError(LeakworthError, ValueError):
     """A table, an image or a setting cannot be used as it is. The message names the place and the cause.
 
-    >>> lw.grouped_kfold(4, ["a", "a", "b", "b"], n_splits=3)
+    >>> import leakworth as lw
+    >>> lw.grouped_kfold(4, ["a", "a", "b", "b"], n_splits=3)  # doctest: +ELLIPSIS
     Traceback (most recent call last):
     leakworth.errors.InputError: 3 folds need at least 3 separate groups, and there are 2. ...
     """
@@ -35,7 +36,8 @@ class InputError(LeakworthError, ValueError):
 class CheckSkippedError(InputError):
     """A check cannot run on this input, which is never taken for a pass. The message is the reason.
 
-    >>> lw.check_target_leakage([[1], [2]], [0, 1])
+    >>> import leakworth as lw
+    >>> lw.check_target_leakage([[1], [2]], [0, 1])  # doctest: +ELLIPSIS
     Traceback (most recent call last):
     leakworth.errors.CheckSkippedError: it needs 12 rows with a target that varies, ...
     """
@@ -44,7 +46,9 @@ class CheckSkippedError(InputError):
 class InconclusiveAuditError(LeakworthError):
     """A feature function could not be tested, which is neither a pass nor a leak. The message says why.
 
-    >>> lw.TemporalAudit().check(pd.DataFrame({"day": [1, 1], "x": [2, 3]}), "day", lambda frame: frame)
+    >>> import leakworth as lw, pandas as pd
+    >>> one_day = pd.DataFrame({"day": [1, 1], "x": [2, 3]})
+    >>> lw.TemporalAudit().check(one_day, "day", lambda frame: frame)  # doctest: +ELLIPSIS
     Traceback (most recent call last):
     leakworth.errors.InconclusiveAuditError: Inconclusive: the input has fewer than two different times, ...
     """

@@ -54,6 +54,7 @@ def audit_split(
 
     Examples
     --------
+    >>> import leakworth as lw, numpy as np
     >>> data = lw.make_grouped_classification()
     >>> rows = np.arange(len(data))
     >>> report = lw.audit_split(data.X, data.y, rows % 5 > 0, rows % 5 == 0, groups=data.groups)
@@ -83,6 +84,7 @@ def find_related(table: Any, relation: Any) -> pd.DataFrame:
 
     Examples
     --------
+    >>> import leakworth as lw, pandas as pd
     >>> people = pd.DataFrame({"name": ["Ann Lee", "Bo Roy", "Cy Lee"]})
     >>> lw.find_related(people, {"function": lambda table: table["name"].str.split().str[-1]}).to_dict("records")
     [{'a': 0, 'b': 2, 'score': 1.0}]
@@ -101,6 +103,7 @@ def check_group_overlap(groups: Any, train: Any, test: Any) -> list[Finding]:
 
     The parameters are those of `audit_split`. Returns a list of `Finding`, or raises `CheckSkippedError`.
 
+    >>> import leakworth as lw
     >>> lw.check_group_overlap(["ann", "bo", "ann"], train=[0, 1], test=[2])[0].rows
     [2]
     """
@@ -112,6 +115,7 @@ def check_duplicate_rows(X: Any, train: Any, test: Any, y: Any = None) -> list[F
 
     The parameters are those of `audit_split`. Returns a list of `Finding`, or raises `CheckSkippedError`.
 
+    >>> import leakworth as lw, numpy as np
     >>> X = np.random.default_rng(0).normal(size=(50, 4))
     >>> X[45] = X[0]
     >>> lw.check_duplicate_rows(X, range(40), range(40, 50))[0].rows
@@ -125,6 +129,7 @@ def check_near_duplicates(X: Any, train: Any, test: Any) -> list[Finding]:
 
     The parameters are those of `audit_split`. Returns a list of `Finding`, or raises `CheckSkippedError`.
 
+    >>> import leakworth as lw, numpy as np
     >>> X = np.random.default_rng(0).normal(size=(200, 8))
     >>> X[190] = X[0].round(2)
     >>> lw.check_near_duplicates(X, range(150), range(150, 200))[0].rows
@@ -138,6 +143,7 @@ def check_target_leakage(X: Any, y: Any, groups: Any = None) -> list[Finding]:
 
     The parameters are those of `audit_split`. Returns a list of `Finding`, or raises `CheckSkippedError`.
 
+    >>> import leakworth as lw, numpy as np, pandas as pd
     >>> X = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 3)), columns=["net", "tax", "age"])
     >>> lw.check_target_leakage(X, X["net"] + X["tax"])[0].columns
     ['net', 'tax']
@@ -150,6 +156,7 @@ def check_preprocessing_leakage(X: Any, train: Any, test: Any = None, y: Any = N
 
     The parameters are those of `audit_split`. Returns a list of `Finding`, or raises `CheckSkippedError`.
 
+    >>> import leakworth as lw, numpy as np
     >>> X = np.random.default_rng(0).normal(size=(100, 2))
     >>> lw.check_preprocessing_leakage((X - X.mean(0)) / X.std(0), train=range(80))[0].summary
     'Standard scaling was fitted on all rows, in 0, 1.'
@@ -165,6 +172,7 @@ def check_temporal_order(times: Any, train: Any, test: Any, embargo: Any = None,
 
     The parameters are those of `audit_split`. Returns a list of `Finding`, or raises `CheckSkippedError`.
 
+    >>> import leakworth as lw
     >>> lw.check_temporal_order(["2024-01-01", "2024-03-01", "2024-02-01"], train=[0, 1], test=[2])[0].rows
     [1]
     """

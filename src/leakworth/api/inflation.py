@@ -53,6 +53,7 @@ class InflationResult(StudyPages):
 
     Examples
     --------
+    >>> import leakworth as lw, numpy as np
     >>> data = lw.make_nested_classification()
     >>> result = lw.measure_inflation("nearest", data.X, data.y, data.groups)
     >>> list(result.leaks), bool(np.isclose(result.inflation, result.leaky_score - result.correct_score))

@@ -26,6 +26,7 @@ class TemporalAudit(Examiner):
 
     Examples
     --------
+    >>> import leakworth as lw, numpy as np, pandas as pd
     >>> prices = pd.DataFrame({"day": range(30), "close": np.random.default_rng(0).random(30)})
     >>> lw.TemporalAudit().check(prices, "day", lambda df: df.assign(mean=df["close"].rolling(5).mean())).passed
     True
@@ -59,6 +60,7 @@ def temporal_audit(timestamp_col: Any, **settings: Any) -> Callable[[Callable[..
 
     Examples
     --------
+    >>> import leakworth as lw, pandas as pd
     >>> @lw.temporal_audit("day")
     ... def build(df):
     ...     return df.assign(lag=df["close"].shift(1))

@@ -90,6 +90,7 @@ def measure_inflation(
 
     Examples
     --------
+    >>> import leakworth as lw
     >>> data = lw.make_grouped_classification(group_signature=2.0)
     >>> result = lw.measure_inflation("linear", data.X, data.y, data.groups)
     >>> result.leak, result.interval[0] > 0, result.leaky_score > result.correct_score
@@ -118,6 +119,7 @@ class Study:
 
     Examples
     --------
+    >>> import leakworth as lw
     >>> data = lw.make_grouped_classification()
     >>> study = lw.Study(data.X, data.y, data.groups)
     >>> study.measure("nearest").inflation > study.measure("linear").inflation > 0

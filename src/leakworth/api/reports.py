@@ -30,6 +30,7 @@ class Report(Shown, Audit):
 
     Examples
     --------
+    >>> import leakworth as lw
     >>> report = lw.audit_split(None, None, [0, 1], [2], groups=["ann", "bo", "cy"])
     >>> report.passed, report.metadata["skipped_checks"]["temporal_order"]
     (True, 'no times were given')
@@ -64,6 +65,7 @@ class AuditReport(Shown, Lookahead):
 
     Examples
     --------
+    >>> import leakworth as lw, numpy as np, pandas as pd
     >>> prices = pd.DataFrame({"day": range(30), "close": np.random.default_rng(0).random(30)})
     >>> report = lw.TemporalAudit().check(prices, "day", lambda df: df.assign(lag=df["close"].shift(1)))
     >>> report.passed, report.clean_columns
@@ -103,6 +105,7 @@ class AuditReport(Shown, Lookahead):
 class LeakageError(Exception):
     """An `AuditingSplitter` found a leak, before any fold was used. `report` is the first failed fold's `Report`.
 
+    >>> import leakworth as lw, numpy as np
     >>> try:
     ...     lw.AuditingSplitter(2).split(np.eye(4), groups=[0, 1, 0, 1])
     ... except lw.LeakageError as error:
@@ -118,10 +121,10 @@ class LeakageError(Exception):
 class LeakageWarning(UserWarning):
     """An `AuditingSplitter` found a leak, and was asked to go on. The message holds the first failed fold's report.
 
-    >>> import warnings
+    >>> import warnings, leakworth as lw, numpy as np
     >>> with warnings.catch_warnings(record=True, action="always", category=lw.LeakageWarning) as caught:
     ...     folds = lw.AuditingSplitter(2, on_fail="warn").split(np.eye(4), groups=[0, 1, 0, 1])
-    >>> print(caught[0].message)
+    >>> print(caught[0].message)  # doctest: +ELLIPSIS
     2 of 2 folds failed...
     """
 
@@ -129,6 +132,7 @@ class LeakageWarning(UserWarning):
 class TemporalLeakageError(Exception):
     """A feature function reads the future. `report` is the `AuditReport`.
 
+    >>> import leakworth as lw, numpy as np, pandas as pd
     >>> prices = pd.DataFrame({"day": range(30), "close": np.random.default_rng(0).random(30)})
     >>> try:
     ...     lw.TemporalAudit().check(prices, "day", lambda df: df.assign(next=df["close"].shift(-1)))

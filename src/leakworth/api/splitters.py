@@ -18,8 +18,10 @@ from leakworth.errors import InputError
 from leakworth.plan.dealers import Paired
 from leakworth.plan.dealing import deal_groups, folds_of
 from leakworth.plan.repair import require_known
+from leakworth.plan.screen import Screen
 from leakworth.plan.units import deal_units
 from leakworth.relations.ids import shared_ids
+from leakworth.relations.relation import joined
 from leakworth.relations.search import declared_relations
 from leakworth.settings.design import Design
 
@@ -40,6 +42,7 @@ def grouped_kfold(n_samples: int, groups: Any, n_splits: int = 5, *, y: Any = No
 
     Examples
     --------
+    >>> import leakworth as lw
     >>> sorted(test.tolist() for _, test in lw.grouped_kfold(4, ["ann", "bo", "Ann", "bo"], n_splits=2))
     [[0, 2], [1, 3]]
     """
@@ -69,6 +72,7 @@ class RelatedKFold(BaseEstimator):
 
     Examples
     --------
+    >>> import leakworth as lw, pandas as pd
     >>> people = pd.DataFrame({"name": ["Ann Lee", "Bo Roy", "Cy Lee", "Di Roy"]})
     >>> folds = lw.RelatedKFold(lambda table: table["name"].str.split().str[-1], n_splits=2).split(people)
     >>> sorted(test.tolist() for _, test in folds)
@@ -85,8 +89,8 @@ class RelatedKFold(BaseEstimator):
         table, design = _table(X, y, groups=groups), Design.of(related=self.relation, folds=self.n_splits)
         require_known(table)
         relations = [*shared_ids(table), *declared_relations(table, design.related)]
-        units = deal_units(relations, len(table), design.fold_share)
-        return iter(Paired(table, relations, units, design, self.seed).correct)
+        screen = Screen(relations, [], deal_units(joined(relations, len(table)), design.fold_share))
+        return iter(Paired(table, screen, design, self.seed).correct)
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         """The number of folds."""
@@ -109,6 +113,7 @@ class AuditingSplitter(BaseEstimator):
 
     Examples
     --------
+    >>> import leakworth as lw
     >>> from sklearn.model_selection import GroupKFold
     >>> data, cv = lw.make_grouped_classification(), lw.AuditingSplitter(GroupKFold(3))
     >>> len(list(cv.split(data.X, data.y, data.groups))), cv.reports[0].passed

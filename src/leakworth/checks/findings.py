@@ -18,6 +18,7 @@ MOST_ROWS = 10_000  # listed in one finding; its counts are always complete
 class Severity(IntEnum):
     """How bad a finding is. INFO is no leak, WARNING is likely one, and CRITICAL is certain. Its name serves for it.
 
+    >>> import leakworth as lw
     >>> lw.Severity.of("critical") > lw.Severity.WARNING
     True
     """
@@ -40,7 +41,7 @@ class Severity(IntEnum):
         return cls[str(value).upper()]
 
 
-Named = Annotated[Severity, BeforeValidator(Severity.of), PlainSerializer(str, return_type=str)]
+Named = Annotated[Severity, BeforeValidator(Severity.of), PlainSerializer(lambda severity: severity.name)]
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ class Finding:
 
     Examples
     --------
+    >>> import leakworth as lw
     >>> (finding,) = lw.check_group_overlap(["ann", "bo", "ann"], train=[0, 1], test=[2])
     >>> finding.check, finding.severity.name, finding.rows
     ('group_overlap', 'CRITICAL', [2])

@@ -26,8 +26,10 @@ def read_table(path: str | Path, text: Collection[str] = ()) -> pd.DataFrame:
 
     Examples
     --------
-    >>> _ = Path("weights.csv").write_text("id;kg\\n007;1,5\\n008;2,25\\n")
-    >>> lw.read_table("weights.csv").to_dict("index")
+    >>> import pathlib, tempfile, leakworth as lw
+    >>> path = pathlib.Path(tempfile.mkdtemp(), "weights.csv")
+    >>> _ = path.write_text("id;kg\\n007;1,5\\n008;2,25\\n")
+    >>> lw.read_table(path).to_dict("index")
     {2: {'id': '007', 'kg': 1.5}, 3: {'id': '008', 'kg': 2.25}}
     """
     cells = read_cells(Path(path))

@@ -27,6 +27,7 @@ class ColumnLeakMeta(Record):
 
     Examples
     --------
+    >>> import leakworth as lw, numpy as np, pandas as pd
     >>> prices = pd.DataFrame({"day": range(30), "close": np.random.default_rng(0).random(30)})
     >>> audit = lw.TemporalAudit(leakage_threshold=1.1)
     >>> (leak,) = audit.check(prices, "day", lambda df: df.assign(soon=df["close"].shift(-2))).breached_columns

@@ -28,14 +28,14 @@ from leakworth.plan.plan import (
 )
 from leakworth.plan.screen import Screen, timeless
 from leakworth.plan.units import deal_units
-from leakworth.relations.relation import Relation, unrelated
+from leakworth.relations.relation import Relation
 from leakworth.settings.design import Design
 
 TOLERATED_SHORTAGE = 0.1  # of a user's split's relatives, that may leave for want of unrelated rows
 
 
 def plan_arms(table: Table, screen: Screen, design: Design, seed: int) -> Plan:
-    dealer = choose_dealer(table, screen.relations, screen.units, design, seed)
+    dealer = choose_dealer(table, screen, design, seed)
     inputs = Inputs(hidden=tuple(name for columns in screen.suspects for name in columns))
     plan = Plan(seed, design.design, {CORRECT: Arm(dealer.correct, inputs, is_sound=True)})
     levels, steady = len(table.levels), timeless(screen.relations, table)
@@ -54,8 +54,8 @@ def plan_arms(table: Table, screen: Screen, design: Design, seed: int) -> Plan:
     if table.split:
         _add_own_split(plan, table, screen)
     if screen.recovered:  # the price that the study would get if it had no ids, and matched its images instead
-        units = deal_units([screen.recovered], len(table), design.fold_share)
-        dealer = choose_dealer(table, [screen.recovered], units, design, seed)
+        alone = Screen([screen.recovered], [], deal_units(screen.recovered, design.fold_share))
+        dealer = choose_dealer(table, alone, design, seed)
         plan.arms[MATCHED_WHOLE] = Arm(dealer.correct, inputs)
         _add(plan, Leak(screen.recovered.name, "duplicates", MATCHED_LEAKY, MATCHED_WHOLE), dealer.divided([]))
     names = [leak.name for leak in plan.leaks]  # a column may be called "time" or "scale"
@@ -82,7 +82,7 @@ def _add_relation(plan: Plan, relation: Relation, kept: list[Relation], dealer: 
 
 def repaired(table: Table, screen: Screen, folds: list[Fold]) -> list[Fold]:
     """The folds without the training rows that leak."""
-    return [Fold(unrelated(screen.relations, table.safely_before(*fold), fold.test), fold.test) for fold in folds]
+    return [Fold(screen.relatives.unrelated(table.safely_before(*fold), fold.test), fold.test) for fold in folds]
 
 
 def _add_own_split(plan: Plan, table: Table, screen: Screen) -> None:

@@ -13,7 +13,7 @@ from leakworth.data.table import Table
 from leakworth.errors import InputError, listing
 from leakworth.plan.plan import BY_ROW, CORRECT, SHUFFLED, UNTOUCHED, Plan
 from leakworth.plan.screen import Screen
-from leakworth.relations.relation import Relation, unrelated
+from leakworth.relations.relation import Relation
 
 SHOWN_ROWS = 100
 
@@ -35,8 +35,8 @@ class PlanAudit(Record):
 
 def leaked_rows(relations: Sequence[Relation], fold: Fold) -> np.ndarray:
     """The test rows that are training rows, or have a relative among them."""
-    strangers = unrelated(relations, fold.test[~np.isin(fold.test, fold.train, kind="table")], fold.train)
-    return fold.test[~np.isin(fold.test, strangers, kind="table")]
+    crossing = (relation.crossing(fold)[0] for relation in relations)
+    return np.unique(np.concatenate([fold.test[np.isin(fold.test, fold.train, kind="table")], *crossing]))
 
 
 def count_overlap(relations: Sequence[Relation], fold: Fold) -> Overlap:

@@ -9,8 +9,8 @@ from leakworth.data.folds import Fold
 from leakworth.data.table import Table
 from leakworth.errors import InputError
 from leakworth.plan.dealing import deal_groups, folds_of, hold_out, reopen, some_of, time_blocks
-from leakworth.plan.screen import timeless
-from leakworth.relations.relation import Relation, components, unrelated
+from leakworth.plan.screen import Screen, timeless
+from leakworth.relations.relation import Relation, joined
 from leakworth.settings.design import Design
 
 GROUP_SHARES = 3  # where the same groups fill past and future, each block is tested in this many parts
@@ -19,11 +19,11 @@ GROUP_SHARES = 3  # where the same groups fill past and future, each block is te
 class Dealer(ABC):
     """Deals whole units, and leaves out the training rows that still have a relative in the test rows."""
 
-    def __init__(self, table: Table, relations: list[Relation], units: np.ndarray, design: Design, seed: int) -> None:
-        self.table, self.relations, self.units, self.design, self.seed = table, relations, units, design, seed
+    def __init__(self, table: Table, screen: Screen, design: Design, seed: int) -> None:
+        self.table, self.screen, self.units, self.design, self.seed = table, screen, screen.units, design, seed
         self.random = np.random.default_rng(seed)
         dealt = self._deal_units()
-        self.correct = [Fold(unrelated(relations, *fold), fold.test) for fold in dealt]
+        self.correct = [Fold(screen.relatives.unrelated(*fold), fold.test) for fold in dealt]
         self.dropped = [len(fold.train) - len(kept.train) for fold, kept in zip(dealt, self.correct, strict=True)]
         if min(len(fold.train) for fold in self.correct) < 2:
             raise InputError(
@@ -36,15 +36,15 @@ class Dealer(ABC):
 
     def divided(self, kept: list[Relation]) -> list[Fold]:
         """The folds when only some relations stay closed. They lose as many training rows as the correct ones."""
-        folds = []
+        folds, relatives = [], joined(kept, len(self.table))
         for (train, test), dropped in zip(self._deal_pieces(self._pieces(kept)), self.dropped, strict=True):
-            rows = unrelated(kept, train, test)
+            rows = relatives.unrelated(train, test)
             folds.append(Fold(some_of(rows, len(train) - dropped, self.random) if dropped else rows, test))
         return folds
 
     def _pieces(self, kept: list[Relation]) -> np.ndarray:
-        joined = components(timeless(kept, self.table), len(self.table))
-        return pd.factorize(joined * len(self.table) + self.units)[0]
+        whole = joined(timeless(kept, self.table), len(self.table)).components
+        return pd.factorize(whole * len(self.table) + self.units)[0]
 
     def _deal_units(self) -> list[Fold]:
         return self._deal_pieces(self.units)
@@ -73,8 +73,8 @@ class Forward(Dealer):
         self.tests = [rows[blocks == block] for block in range(1, blocks.max() + 1)]
         if not self.tests:
             raise InputError("Nearly all rows have the same time, so there is no past to train on.")
-        steady = timeless(self.relations, self.table)
-        if any(2 * len(unrelated(steady, *fold)) < len(fold.train) for fold in self._deal_pieces(rows)):
+        self.steady = joined(timeless(self.screen.relations, self.table), len(rows))
+        if any(2 * len(self.steady.unrelated(*fold)) < len(fold.train) for fold in self._deal_pieces(rows)):
             shares = deal_groups(self.table.strata, self.units, GROUP_SHARES, self.random)
             self.tests = [test[shares[test] == share] for test in self.tests for share in np.unique(shares[test])]
         return self._deal_pieces(rows)
@@ -86,12 +86,12 @@ class Forward(Dealer):
     def shuffled(self) -> list[Fold]:
         """The same test rows dealt at random, each fold trained on as many unrelated rows from any time."""
         scored, rows = np.sort(np.concatenate(self.tests)), np.arange(len(self.table))
-        units, steady = pd.factorize(self.units[scored])[0], timeless(self.relations, self.table)
+        units = pd.factorize(self.units[scored])[0]
         sizes = np.array([len(test) for test in self.tests], float)[: units.max() + 1]
         dealt = deal_groups(np.zeros(len(scored), np.intp), units, len(sizes), self.random, sizes)
         tests = [scored[dealt == number] for number in range(len(sizes))]
         return [
-            Fold(some_of(unrelated(steady, np.delete(rows, test), test), len(fold.train), self.random), test)
+            Fold(some_of(self.steady.unrelated(np.delete(rows, test), test), len(fold.train), self.random), test)
             for fold, test in zip(self.correct, tests, strict=False)
             if len(test)
         ]
@@ -132,8 +132,8 @@ class KFold(Dealer):
             raise InputError(f"The rows cannot be dealt into {count} folds: {error}") from None
 
 
-def choose_dealer(table: Table, relations: list[Relation], units: np.ndarray, design: Design, seed: int) -> Dealer:
+def choose_dealer(table: Table, screen: Screen, design: Design, seed: int) -> Dealer:
     if design.design != "paired" and table.time:
         raise InputError(f"The {design.design} design ignores time. Use the paired design, or drop the time column.")
     dealers: dict[str, type[Dealer]] = {"holdout": Holdout, "kfold": KFold, "paired": Forward if table.time else Paired}
-    return dealers[design.design](table, relations, units, design, seed)
+    return dealers[design.design](table, screen, design, seed)

@@ -9,21 +9,21 @@ from leakworth.data.table import TIME, Table
 from leakworth.errors import InputError, listing
 from leakworth.plan.dealing import deal_groups
 from leakworth.plan.units import deal_units
-from leakworth.relations.relation import Relation, unrelated
+from leakworth.relations.relation import Relation, joined
 
 
 def repaired_split(table: Table, relations: Sequence[Relation], shares: Mapping[str, float], seed: int) -> np.ndarray:
     """The name of each row's part. The shares are of rows; with times, the parts follow each other in that order."""
     require_known(table)
-    sizes = np.array(list(shares.values()))
+    sizes, relatives = np.array(list(shares.values())), joined(relations, len(table))
     if table.time:
         dealt = cut_in_order(table, sizes)
     else:
-        units = deal_units(relations, len(table), sizes.min())
+        units = deal_units(relatives, sizes.min())
         dealt = deal_groups(table.strata, units, len(shares), np.random.default_rng(seed), sizes)
     for part in reversed(range(len(shares) - 1)):
         rows = np.flatnonzero(dealt == part)
-        dealt[np.setdiff1d(rows, unrelated(relations, rows, np.flatnonzero(dealt > part)))] = -1
+        dealt[np.setdiff1d(rows, relatives.unrelated(rows, np.flatnonzero(dealt > part)))] = -1
     if empty := [name for part, name in enumerate(shares) if not (dealt == part).any()]:
         raise InputError(
             f"no rows are left for {listing(empty)} once related rows are kept on one side. "

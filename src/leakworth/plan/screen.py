@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from leakworth.data.table import Table
 from leakworth.errors import CheckSkippedError
 from leakworth.plan.units import deal_units
 from leakworth.relations.ids import shared_ids
-from leakworth.relations.relation import Relation, components
+from leakworth.relations.relation import Relation, joined
 from leakworth.relations.search import declared_relations, found_relations
 from leakworth.settings.study import StudySettings
 
@@ -21,6 +22,10 @@ class Screen:
     suspects: list[list[str]]  # each set of columns is one leak
     units: np.ndarray  # the sets of rows that are dealt whole
     recovered: Relation | None = None  # matched images that are priced beside the ids, rather than with them
+
+    @cached_property
+    def relatives(self) -> Relation:
+        return joined(self.relations, len(self.units))
 
     @property
     def declared(self) -> list[Relation]:
@@ -38,7 +43,7 @@ class Screen:
 def _are_twins(one: Relation, other: Relation) -> bool:
     """Whether they mostly join the same rows, so that each would hide the other's price."""
     rows = len(one.codes)
-    first, second, both = (rows - components(each, rows).max() - 1 for each in ([one], [other], [one, other]))
+    first, second, both = (rows - joined(each, rows).components.max() - 1 for each in ([one], [other], [one, other]))
     return bool(first + second - both > max(first, second) / 2)
 
 
@@ -56,7 +61,7 @@ def screen_table(table: Table, study: StudySettings, images: Relation | None = N
         is_beside = table.groups and study.images and study.images.duplicates == "compare"
         found, recovered = (found, images) if is_beside else ([*found, images], None)
     relations = [*shared_ids(table), *found, *declared_relations(table, study.related, found)]
-    units = deal_units(timeless(relations, table), len(table), study.fold_share)
+    units = deal_units(joined(timeless(relations, table), len(table)), study.fold_share)
     return Screen(relations, suspects, units, recovered)
 
 

@@ -1,28 +1,26 @@
 """The sets of rows that are dealt whole. A chain of pairs that is too large for a fold is cut where few pairs cross."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from leakworth.data.ids import linked
-from leakworth.relations.relation import Relation, components
+from leakworth.relations.relation import Relation
 
 PIECES_PER_FOLD = 4  # five folds then have the 20 units from which the interval is calibrated
 CHEAP = 0.025  # of a piece's pairs, that a further cut may cross; in a chain, that costs about a tenth of the rows
 
 
-def deal_units(relations: Sequence[Relation], rows: int, fold_share: float) -> np.ndarray:
-    """A code per row. Rows that share a code in any relation always share a unit."""
-    units = components(relations, rows)
+def deal_units(relation: Relation, fold_share: float) -> np.ndarray:
+    """A code per row. Rows that share a code in the relation always share a unit."""
+    units, atoms, rows = relation.components, relation.codes, len(relation.codes)
     too_large = np.flatnonzero(np.bincount(units) > (largest := fold_share * rows))
-    if not len(too_large) or not any(len(relation.pairs) for relation in relations):
+    if not len(too_large) or not len(relation.pairs):
         return units
     from scipy.sparse import coo_array
 
-    atoms = linked([relation.codes for relation in relations], rows)
-    pairs, weights = atoms[np.concatenate([relation.pairs for relation in relations])], np.bincount(atoms)
+    pairs, weights = atoms[relation.pairs], np.bincount(atoms)
     graph = coo_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(len(weights), len(weights))).tocsr()
     unit_of_atom = units[np.unique(atoms, return_index=True)[1]]
     chains = [np.flatnonzero(unit_of_atom == unit) for unit in too_large]

@@ -24,7 +24,6 @@ from leakworth.price.intervals import (
 from leakworth.price.metrics import Metric, tally
 from leakworth.price.results import Difference, Gain, ModelResult
 from leakworth.price.scored import Scored, known
-from leakworth.relations.relation import unrelated
 
 Seeds = Sequence[dict[str, Predictions]]  # one model's predictions, by seed and arm
 Terms = list[tuple[int, Scored]]  # a signed sum of scores
@@ -136,9 +135,8 @@ class Comparer:
     def _leaked(self, plan: Plan, leak: Leak) -> np.ndarray:
         """Which rows had a relative in training. Arms that share no test rows have none to compare."""
         leaked = np.zeros(len(self.table), bool)
-        for train, test in plan.arms[leak.arm].folds if self.design != "holdout" else []:
-            leaked[test] = True
-            leaked[unrelated(self.screen.relations, test, train)] = False
+        for fold in plan.arms[leak.arm].folds if self.design != "holdout" else []:
+            leaked[self.screen.relatives.crossing(fold)[0]] = True
         return leaked
 
     def _gain(self, leaky: Scored, correct: Scored, chosen: list[np.ndarray]) -> float:

@@ -11,9 +11,11 @@ from leakworth.relations.space import Space, affordable, alongside, nearest
 NEIGHBOURS, FEWEST_ROWS = 24, 13
 # A copy lies within this share of the distance to the neighbour of this rank, from 0. A row with more copies needs
 # them tighter, or every small cluster would count.
-LOOSEST = {3: 0.4, 6: 0.2, 12: 0.06}
+LOOSEST = {3: 0.4, 6: 0.2, 12: 0.06, NEIGHBOURS - 1: 0.06}
+FEWEST_SETS = 10  # in a table of fewer, tight sets are more likely its classes
 CAUTION = 0.8  # real data is lumpier than its estimated dimension suggests
 SLACK = 1.5  # one row's copies differ about this much in their distance
+STRANGERS = 0.01  # expected among the partners of a row that has a copy
 ORDERS = 8  # a pair that one order in two lays side by side is missed once in 256
 
 Pairs = tuple[np.ndarray, np.ndarray]  # rows by two, and their distances
@@ -27,17 +29,22 @@ def close_pairs(space: Space, rows: np.ndarray) -> Pairs:
         return _search(space, rows, rows, len(rows))
     batch, candidates = batch // 2, alongside(space, rows, 0)
     sampled = _search(space, pick(rows, batch), rows, batch)
-    found = [_search(space, candidates.nsmallest(batch, "tightness")["a"].to_numpy(), rows, len(rows))]
+    found = [_search(space, _tightest(candidates.nsmallest(batch, "tightness"))[:batch], rows, len(rows))]
     if len(sampled[0]) or len(found[0][0]):
         candidates = pd.concat([candidates, *(alongside(space, rows, order) for order in range(1, ORDERS))])
     if len(sampled[0]):  # copies are too many to search for each, so the sample says what they look like
         found += [sampled, _like(sampled, candidates)]
     elif len(found[0][0]):
-        suspects = candidates.sort_values("tightness", kind="stable")["a"].unique()
+        suspects = _tightest(candidates[candidates["tightness"] < LOOSEST[3]])
         while len(found[-1][0]) and len(suspects):
             found.append(_search(space, suspects[:batch], rows, len(rows)))
             suspects = suspects[batch:]
     return np.concatenate([pairs for pairs, _ in found]), np.concatenate([distances for _, distances in found])
+
+
+def _tightest(candidates: pd.DataFrame) -> np.ndarray:
+    """The candidates' rows, from the most promising."""
+    return pd.unique(candidates.sort_values("tightness", kind="stable")[["a", "b"]].to_numpy().ravel())
 
 
 def _search(space: Space, queries: np.ndarray, rows: np.ndarray, trials: int) -> Pairs:
@@ -53,15 +60,18 @@ def _search(space: Space, queries: np.ndarray, rows: np.ndarray, trials: int) ->
     blurred = np.hypot(distances.astype(float), max(space.grain, 1e-7 * distances.max(), 1e-30))
     local = dimensions(blurred)
     powers = CAUTION * np.minimum(np.minimum(local, np.median(local)), space.informative[queries])
-    chances, reach = np.ones(trials), np.zeros(len(queries))
+    chances, far = np.ones(len(queries)), distances[:, FEWEST_ROWS - 2]
     for rank, loosest in LOOSEST.items():
-        k = min(rank, max(distances.shape[1] // 2, 3))
-        ratios = blurred[:, 0] / blurred[:, k]
-        chances[: len(queries)] = np.minimum(chances[: len(queries)], np.where(ratios < loosest, k * ratios**powers, 1))
-        reach = np.maximum(reach, loosest * distances[:, k])
-    close = beyond_chance(chances, repeats=2)  # one coincidence shows from both of its rows
-    # Copies come in sets, so all that are as near as the nearest, or near enough on their own, are paired.
-    reach = np.maximum(reach, np.minimum(SLACK * distances[:, 0] + 1e-6, 0.6 * distances[:, FEWEST_ROWS - 2]))
+        k = min(rank, max(distances.shape[1] // 2, len(rows) // FEWEST_SETS))
+        # Outliers that share a code such as -999 are far from the rest, but no closer to each other than is usual.
+        ratios = blurred[:, 0] / np.minimum(blurred[:, k], np.median(blurred[:, -1]) if k > min(LOOSEST) else np.inf)
+        far = np.where((ratios < loosest) & (chances == 1), np.maximum(far, distances[:, k]), far)
+        chances = np.minimum(chances, np.where(ratios < loosest, k * ratios**powers, 1))
+    padded = np.pad(chances, (0, trials - len(queries)), constant_values=1)
+    close = beyond_chance(padded, repeats=2)  # one coincidence shows from both of its rows
+    # Copies come in sets. So a row is paired with all that are as near as its nearest, or too near to be strangers.
+    unlikely = min((STRANGERS / FEWEST_ROWS) ** (1 / max(np.median(powers), 1)), LOOSEST[3])
+    reach = np.maximum(np.minimum(SLACK * distances[:, 0] + 1e-6, 0.6 * far), unlikely * far)
     at, place = np.nonzero(distances[close] <= reach[close, None])
     return np.column_stack([queries[close[at]], neighbours[close[at], place]]), distances[close[at], place]
 
@@ -70,7 +80,8 @@ def dimensions(distances: np.ndarray) -> np.ndarray:
     """The local dimension, by maximum likelihood from how fast the farther neighbours recede."""
     ranks = np.arange(distances.shape[1] // 3, distances.shape[1])
     steps = np.diff(np.log(distances[:, ranks[0] - 1 :].astype(float) + 1e-30))
-    return len(ranks) / np.maximum(steps @ ranks, 1e-6)
+    is_smooth = steps < -np.log(LOOSEST[3])  # a jump is the edge of a set of copies, and says nothing of dimension
+    return is_smooth.sum(1) / np.maximum((steps * is_smooth) @ ranks, 1e-6)
 
 
 def _like(copies: Pairs, candidates: pd.DataFrame) -> Pairs:

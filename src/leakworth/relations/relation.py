@@ -1,7 +1,8 @@
 """The one form of "these rows are related". The audit, the splitter, the engine and the report read nothing else."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -23,7 +24,7 @@ class Relation:
     kind: Literal["groups", "duplicates", "related"]  # from ids, found by a search, or declared under `related`
     codes: np.ndarray  # by row; -1 for a missing id
     pairs: np.ndarray = field(default_factory=lambda: np.empty((0, 2), np.intp))
-    scores: np.ndarray = field(default_factory=lambda: np.empty(0))  # by pair; higher is closer
+    scores: np.ndarray = field(default_factory=lambda: np.empty(0))  # by pair, rising; higher is closer
     is_serial: bool = False  # the pairs are neighbours in time, so shuffling time is what divides them
     by_chance: float = 0  # the share of rows that are expected to have a false partner
 
@@ -45,15 +46,26 @@ class Relation:
         found = partners(self.codes, among)
         if not len(self.pairs):
             return found
-        one, other = self.pairs.ravel(), found[self.pairs[:, ::-1].ravel()]
-        by_code = np.full(self.codes.max() + 1, -1)
-        by_code[self.codes[one[other >= 0]]] = other[other >= 0]
+        is_found, by_code = (found >= 0)[self.pairs], np.full(self.codes.max() + 1, -1)
+        across = is_found[:, 0] != is_found[:, 1]
+        one, other = np.where(is_found[across, 1, None], self.pairs[across], self.pairs[across, ::-1]).T
+        by_code[self.codes[one]] = found[other]  # the closest is written last
         return np.where(found >= 0, found, by_code[self.codes])
 
     def crossing(self, fold: Fold) -> tuple[np.ndarray, np.ndarray]:
         """The test rows that have a relative in training, and that relative."""
         partner = self.partners(fold.train)[fold.test]
         return fold.test[partner >= 0], partner[partner >= 0]
+
+    def unrelated(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """Those of the rows that have no relative among the others."""
+        return rows[self.partners(others)[rows] < 0]
+
+    @cached_property
+    def components(self) -> np.ndarray:
+        """Codes for the sets of rows that any chain of relatives joins."""
+        rows = len(self.codes)
+        return linked([self.codes, connect(self.pairs, rows)] if len(self.pairs) else [self.codes], rows)
 
     def to_frame(self) -> pd.DataFrame:
         """The pairs, closest first. A relation of codes alone has all that share one, with the score 1."""
@@ -64,14 +76,8 @@ class Relation:
         return every.sort_values(["score", "a", "b"], ascending=[False, True, True], ignore_index=True)
 
 
-def components(relations: Sequence[Relation], rows: int) -> np.ndarray:
-    """Codes for the sets of rows that any chain of the relations joins."""
-    paired = (connect(relation.pairs, rows) for relation in relations if len(relation.pairs))
-    return linked([*(relation.codes for relation in relations), *paired], rows)
-
-
-def unrelated(relations: Iterable[Relation], rows: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Those of the rows that have no relative among the others."""
-    for relation in relations:
-        rows = rows[relation.partners(others)[rows] < 0]
-    return rows
+def joined(relations: Sequence[Relation], rows: int) -> Relation:
+    """All as one, in which codes chain: a copy of one of a patient's rows is related to all of them."""
+    codes = linked([relation.codes for relation in relations], rows)
+    pairs = np.concatenate([np.empty((0, 2), np.int32), *(relation.pairs for relation in relations)])
+    return Relation("relatives", "related", codes, pairs, np.ones(len(pairs)))

@@ -1,5 +1,7 @@
 """Rows that are overlapping windows of one signal."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
@@ -36,12 +38,23 @@ def overlapping_windows(table: Table) -> Relation:
     if not telling:
         return Relation(NAME, "duplicates", every)
     _, run, control, ends = min(telling)  # the shortest run among those with the fewest false finds
-    share = 2 * control / len(sample)
-    chunks = np.array_split(every, len(every) * width // CELLS_AT_ONCE + 1)
-    found = (_overlaps(matrix, rows, run, ends) for rows in chunks)
-    lines = np.hstack([part[1:, part[0] == 0] for part in found])
-    pairs, scores = lines[:2].T, 1 - lines[2] / width
-    return Relation.of_pairs(NAME, "duplicates", len(table), pairs, scores, is_serial=True, by_chance=share)
+    pairs, shifts = _every_pair(matrix, run, ends)
+    return Relation(
+        NAME, "duplicates", every, pairs, 1 - shifts / width, is_serial=True, by_chance=2 * control / len(sample)
+    )
+
+
+def _every_pair(matrix: Matrix, run: int, ends: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """Each pair once, and its shift, from the largest. They may be many millions, so each is packed into one number."""
+    count, packed = len(matrix.values), []
+    shape = len(matrix.measured), count, count
+    for rows in np.array_split(np.arange(count), count * shape[0] // CELLS_AT_ONCE + 1):
+        is_control, one, other, shift = _overlaps(matrix, rows, run, ends)
+        keys: Any = np.ravel_multi_index((shift, np.minimum(one, other), np.maximum(one, other)), shape)
+        packed.append(keys[is_control == 0])
+    ordered = np.sort(np.concatenate(packed))[::-1]
+    shifts, *sides = np.unravel_index(ordered[np.append(True, ordered[1:] != ordered[:-1])], shape)
+    return np.stack(sides, axis=1, dtype=np.int32), np.asarray(shifts, np.float32)
 
 
 def _collisions(matrix: Matrix) -> float:

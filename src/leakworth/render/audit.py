@@ -59,7 +59,8 @@ def to_text(report: Audit, verbose: bool = False) -> str:
 
     Examples
     --------
-    >>> print(lw.to_text(lw.audit_split(None, None, [0, 1], [2], groups=["ann", "bo", "ann"])))
+    >>> import leakworth as lw
+    >>> print(lw.to_text(lw.audit_split(None, None, [0, 1], [2], groups=["ann", "bo", "ann"])))  # doctest: +ELLIPSIS
     FAILED: 1 critical; ...
     """
     blocks = [[headline(report), *scope(report)]]

@@ -45,6 +45,7 @@ def make_grouped_classification(
 
     Examples
     --------
+    >>> import leakworth as lw
     >>> data = lw.make_grouped_classification(n_groups=40, rows_per_group=15)
     >>> data.X.shape, len(set(data.groups))
     ((600, 20), 40)
@@ -74,6 +75,7 @@ def make_grouped_regression(
 
     Examples
     --------
+    >>> import leakworth as lw
     >>> lw.make_grouped_regression(n_groups=60, rows_per_group=5).X.shape
     (300, 8)
     """
@@ -99,6 +101,7 @@ def make_nested_classification(
 
     Examples
     --------
+    >>> import leakworth as lw
     >>> list(lw.make_nested_classification().groups)
     ['school', 'child']
     """
@@ -123,6 +126,7 @@ def make_duplicated_classification(n_rows: int = 300, copied_share: float = 0.3,
 
     Examples
     --------
+    >>> import leakworth as lw
     >>> len(lw.make_duplicated_classification(n_rows=100, copied_share=0.3))
     130
     """
@@ -145,6 +149,7 @@ def make_drifting_regression(n_rows: int = 600, persistence: float = 0.9, seed: 
 
     Examples
     --------
+    >>> import leakworth as lw
     >>> lw.make_drifting_regression(n_rows=3).times.tolist()
     [0, 1, 2]
     """
@@ -168,6 +173,7 @@ def make_leaky_column(n_rows: int = 300, strength: float = 2.0, seed: int = 0) -
 
     Examples
     --------
+    >>> import leakworth as lw
     >>> data = lw.make_leaky_column(strength=8)
     >>> lw.check_target_leakage(data.X, data.y)[0].columns
     ['10']
@@ -192,6 +198,7 @@ def make_noise_classification(
 
     Examples
     --------
+    >>> import leakworth as lw
     >>> data = lw.make_noise_classification(n_rows=100, n_features=500)
     >>> lw.measure_inflation("linear", data.X, data.y, preprocess="select").interval[0] > 0
     True

@@ -26,6 +26,7 @@ def dose_response(signatures: Sequence[float] = (0, 0.5, 1, 2, 3), seed: int = 0
 
     Examples
     --------
+    >>> import leakworth as lw
     >>> [dose["interval"][0] > 0 for dose in lw.dose_response([0, 2])["doses"]]
     [False, True]
     """

@@ -23,6 +23,7 @@ def cluster_pairs(pairs: pd.DataFrame, images: int) -> np.ndarray:
 
     Examples
     --------
+    >>> import leakworth as lw, pandas as pd
     >>> lw.cluster_pairs(pd.DataFrame({"a": [0], "b": [2], "score": [0.9]}), 4).tolist()
     [0, 1, 0, 2]
     """

@@ -42,10 +42,12 @@ def find_image_duplicates(paths: Iterable[str | os.PathLike], threads: int | Non
 
     Examples
     --------
+    >>> import tempfile, leakworth as lw, numpy as np
     >>> from PIL import Image
-    >>> for name, seed in [("a.png", 0), ("b.png", 1), ("c.png", 0)]:
-    ...     Image.fromarray(np.random.default_rng(seed).integers(256, size=(90, 90), dtype="u1")).save(name)
-    >>> lw.find_image_duplicates(["a.png", "b.png", "c.png"]).to_dict("records")
+    >>> paths = [f"{tempfile.mkdtemp()}/noise.png" for _ in range(3)]
+    >>> for path, seed in zip(paths, [0, 1, 0]):
+    ...     Image.fromarray(np.random.default_rng(seed).integers(256, size=(90, 90), dtype="u1")).save(path)
+    >>> lw.find_image_duplicates(paths).to_dict("records")
     [{'a': 0, 'b': 2, 'score': 1.0, 'kind': 'exact'}]
     """
     if isinstance(paths, str | os.PathLike):

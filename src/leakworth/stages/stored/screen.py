@@ -7,7 +7,7 @@ import pandas as pd
 from leakworth.data.table import Table
 from leakworth.plan.screen import Screen
 from leakworth.relations.ids import shared_ids
-from leakworth.relations.relation import components
+from leakworth.relations.relation import joined
 from leakworth.stages.stored.files import read_frame, write_frame
 from leakworth.stages.stored.relations import from_columns, to_columns
 
@@ -30,6 +30,6 @@ def load_screen(path: Path, table: Table) -> Screen:
         "relations", [{"column": name, "name": name} for name in frame if name not in ("row", "recovered")]
     )
     relations = [*shared_ids(table), *(from_columns(frame, **each) for each in described)]
-    units = frame["unit"].to_numpy() if "relations" in about else components(relations, len(table))
+    units = frame["unit"].to_numpy() if "relations" in about else joined(relations, len(table)).codes
     recovered = from_columns(frame, "recovered", "matched images") if "recovered" in frame else None
     return Screen(relations, about["suspects"], units, recovered)
