@@ -1,4 +1,4 @@
-"""Every command and snippet in the docs runs, unless its block is marked `setup`."""
+"""Every command and snippet in the docs runs, and each of the first release's, unless its block is marked `setup`."""
 
 import os
 import re
@@ -9,9 +9,10 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
+RELEASED = sorted(ROOT.glob("tests/stored/snippets/*.md"))
 PAGES = {
     str(page.relative_to(ROOT)): page
-    for page in [ROOT / "README.md", ROOT / "config/README.md", *sorted(ROOT.glob("docs/*.md"))]
+    for page in [ROOT / "README.md", ROOT / "config/README.md", *sorted(ROOT.glob("docs/*.md")), *RELEASED]
 }
 
 
