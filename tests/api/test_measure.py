@@ -124,6 +124,36 @@ def test_predictions_made_elsewhere_give_the_same_result():
         study.score(predictions.assign(fold=0))
 
 
+@pytest.mark.parametrize(
+    "options", [{"groups": DATA.groups}, {"times": "@row"}, {"groups": DATA.groups, "design": "holdout"}]
+)
+@pytest.mark.parametrize("sides", [["train", "test"], ["test"]])
+def test_damaged_folds_are_refused(options, sides):
+    study = lw.Study(DATA.X, DATA.y, **options, seeds=2)
+    lines = study.folds().query("side in @sides").assign(predicted=0)
+    first = lines.query("side == 'test'").iloc[-1:]
+    assert study.score(lines).inflation == 0
+    damaged = [
+        lines.drop(first.index),
+        lines[lines["row"] != first["row"].item()],
+        pd.concat([lines, first]),
+        lines.assign(row=lines["row"] + 1),
+        lines[lines["arm"] == "correct"],
+        lines[lines["seed"] == 0],
+        lines.assign(fold=lines["fold"].mask(lines.index == first.index[0])),
+    ]
+    for each in damaged:
+        with pytest.raises(lw.InputError):
+            study.score(each)
+
+
+def test_a_file_whose_correct_arm_divides_a_group_is_refused():
+    study = lw.Study(DATA.X, DATA.y, DATA.groups, **QUICK)
+    lines = study.folds().assign(predicted=0)
+    with pytest.raises(lw.InputError, match="Group overlap"):
+        study.score(lines.assign(arm=lines["arm"].map({"correct": "leaky", "leaky": "correct"})))
+
+
 def test_the_dose_response_starts_at_nothing_and_rises():
     doses = lw.dose_response()["doses"]
     assert doses[0]["interval"][0] < 0 < doses[0]["interval"][1]

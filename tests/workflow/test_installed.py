@@ -3,13 +3,21 @@ import subprocess
 import sys
 import zipfile
 
+WITHOUT_EXTRAS = """
+from importlib.machinery import PathFinder
+find, extras = PathFinder.find_spec, {"torch", "torchvision", "safetensors", "huggingface_hub"}
+PathFinder.find_spec = lambda name, *place: None if name in extras else find(name, *place)
+"""
 
-def test_the_wheel_runs_the_default_studies_from_any_folder(root, tmp_path):
+
+def test_the_wheel_runs_the_default_studies_from_any_folder_without_torch(root, tmp_path):
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=root, check=True)
     site, folder = tmp_path / "site packages", tmp_path / "my work"
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(site)
+        assert not [name for name in wheel.namelist() if "summaries" in name or "recorded" in name]
     folder.mkdir()
+    (site / "sitecustomize.py").write_text(WITHOUT_EXTRAS)
 
     def run(*arguments):
         command = [sys.executable, "-m", "leakworth", "run", *arguments]
@@ -29,6 +37,9 @@ def test_the_wheel_runs_the_default_studies_from_any_folder(root, tmp_path):
     assert all(part in report for part in ("data:image/jpeg", "<h3>Look-ahead</h3>", "Dose and response"))
     assert "Nothing to be done" in run().stderr
 
+    refused = run("config/config.yaml", "config/cnn.yaml")
+    assert (refused.returncode, '".[torch]"' in refused.stderr, "rule " in refused.stderr) == (3, True, False)
+    assert 'label = "fit' in run("--dag", "dot", "config/ham10000.yaml").stdout
     assert run("--dry-run", "config/har.yaml").returncode == 0
     (folder / "leakworth.yaml").write_text("studies: [")
     assert run().returncode == 3

@@ -2,6 +2,7 @@ import hashlib
 import io
 import json
 import os
+import re
 import zipfile
 
 import numpy as np
@@ -87,6 +88,29 @@ def test_only_what_a_change_touches_is_rerun(project):
     table.write_bytes(table.read_bytes().replace(b"P000", b"P001"))
     os.utime(table, (1, 1))
     assert pending()["fit"] == 2
+
+
+def test_rewording_a_sentence_retrains_nothing(project):
+    project.use_a_copy_of_the_workflow()
+    images = {"column": "image_id", "sources": "example:generated_photos.zip", "size": 32}
+    quick = {"models": "nearest", "seeds": 0, "folds": 2}
+    studies = {
+        "photos": {"table": "example:generated_photos.csv", "target": "kind", "group": "subject_id", "images": images},
+        "demand": {"table": "example:generated_demand.csv", "target": "tomorrow", "time": "day"},
+    }
+    studies["demand"]["feature_function"] = "leakworth.examples:demand_features"
+    (project.folder / "my.yaml").write_text(
+        json.dumps({"studies": {name: quick | own for name, own in studies.items()}})
+    )
+    project.run()
+    sentences = ["The score to believe", "Train on the past only.", "share their", "show one subject", "With one seed"]
+    sentences += ["Compute it from the past only", "crosses zero", "looks like a group", "Strong on their own"]
+    for file in (project.workflow / "src").rglob("*.*"):
+        if file.suffix in (".py", ".html") and any(each in file.read_text() for each in sentences):
+            file.write_text(re.sub("|".join(sentences), lambda found: found[0].upper(), file.read_text()))
+    output = project.run()
+    assert not re.search("rule (fit|split|screen|match|decode|samples|lookahead):", output)
+    assert all(each.upper() in project.read("report.html") for each in sentences[:6])
 
 
 def test_a_table_from_a_loader_and_without_groups_is_not_called_clean(project):
