@@ -50,7 +50,7 @@ def _is_exact(columns: np.ndarray, target: np.ndarray) -> bool:
         return False
     columns, target = columns[rows] - columns[rows].mean(0), target[rows] - target[rows].mean()
     columns /= np.maximum(np.abs(columns).max(0), 1e-300)
-    errors = target - columns @ np.linalg.lstsq(columns, target)[0]
+    errors = target - columns @ np.linalg.lstsq(columns, target, rcond=None)[0]
     if np.count_nonzero(target != np.median(target)) < columns.shape[1] + 3:  # too few rows differ to tell
         return False
     # One huge value must not make every other error look small.
