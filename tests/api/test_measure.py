@@ -136,6 +136,7 @@ def test_damaged_folds_are_refused(options, sides):
     damaged = [
         lines.drop(first.index),
         lines[lines["row"] != first["row"].item()],
+        lines[(lines["side"] == "train") | (lines["row"] > lines.query("side == 'test'")["row"].min())],
         pd.concat([lines, first]),
         lines.assign(row=lines["row"] + 1),
         lines[lines["arm"] == "correct"],
@@ -173,6 +174,12 @@ def test_copies_are_found_and_the_gain_falls_on_them():
     result = measure("nearest", data.X, data.y, None, screen=True)
     assert result.leak == "duplicate rows"
     assert result.leaked_gain > 0.15 > 0.08 > abs(result.other_gain)
+
+
+def test_a_group_that_never_repeats_does_not_take_the_price_of_copies():
+    data = lw.make_duplicated_classification()
+    leaks = measure("nearest", data.X, data.y, np.arange(len(data)), screen=True).leaks
+    assert leaks["group"].inflation == 0 < leaks["duplicate rows"].interval[0]
 
 
 def test_a_column_is_priced_whether_named_or_found():

@@ -87,6 +87,27 @@ def test_with_time_windows_are_closed_at_the_cut_and_have_its_price():
     assert leaks["time"].interval[0] > 0
 
 
+def test_copies_inside_a_chain_of_windows_show_in_its_price():
+    random = np.random.default_rng(0)
+    X, y = sliding_window_view(random.normal(size=2012), 16)[::4], random.integers(2, size=500)
+    rows = np.append(np.arange(500), random.choice(500, 100, replace=False))
+    assert lw.measure_inflation("nearest", X[rows], y[rows], leak="overlapping windows").interval[0] > 0.05
+
+
+def test_windows_that_cannot_be_closed_are_left_open_and_named():
+    random = np.random.default_rng(0)
+    X = sliding_window_view(random.normal(size=415).cumsum(), 16)
+    result = lw.measure_inflation("nearest", X, random.integers(2, size=400), np.arange(400) % 20, seeds=1)
+    assert list(result.leaks) == ["group"]
+    assert any("repeat a stretch of a training row" in note for note in result.notes)
+
+
+@pytest.mark.parametrize("options", [{"screen": False}, {"design": "holdout"}, {"design": "kfold"}])
+def test_embeddings_that_are_given_are_priced_without_a_screen(options):
+    X, y, vectors, _ = embedded(np.random.default_rng(0))
+    assert lw.measure_inflation("nearest", X, y, embeddings=vectors, **options).inflation > 0.1
+
+
 @pytest.mark.parametrize("copied", [0, 3, 300, 4000])
 @pytest.mark.parametrize("width", [8, 40])
 def test_a_table_too_large_for_a_full_search_still_has_every_row_examined(copied, width, monkeypatch):

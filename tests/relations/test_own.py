@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import sys
 
 import numpy as np
 import pandas as pd
@@ -29,8 +30,8 @@ PEOPLE["name"] = [f"given{row} family{family}" for row, family in enumerate(DATA
 
 def test_it_is_audited_repaired_priced_and_reported(leakworth, tmp_path, root):
     PEOPLE.to_csv("people.csv", index=False)
-    (tmp_path / "mine.py").write_text(inspect.getsource(kin))
-    flags = ["--target", "y", "--related", "{function: mine.py:kin}"]
+    (tmp_path / "families.py").write_text(inspect.getsource(kin))
+    flags = ["--target", "y", "--related", "{function: families.py:kin}"]
     assert "test rows (100.0%) are related to a training row by kin" in leakworth(
         "audit", "people.csv", *flags, expect=1
     )
@@ -40,7 +41,9 @@ def test_it_is_audited_repaired_priced_and_reported(leakworth, tmp_path, root):
     leakworth("audit", "people-split.csv", *flags)
 
     project = Project(tmp_path, root)
-    project.configure(table="people.csv", target="y", related=[{"function": "mine.py:kin"}], models="nearest", seeds=0)
+    project.configure(
+        table="people.csv", target="y", related=[{"function": "families.py:kin"}], models="nearest", seeds=0
+    )
     project.run()
     assert "Letting rows related by kin cross the split changes balanced accuracy by +" in project.read("report.html")
     assert "are related to a training row by kin" in project.read("tables.md")
@@ -55,7 +58,7 @@ def test_it_is_audited_repaired_priced_and_reported(leakworth, tmp_path, root):
         gain = record["models"]["nearest"]["inflation"]["kin"]["balanced_accuracy"]
         assert gain["interval"] == pytest.approx(from_python.interval)
 
-    (tmp_path / "mine.py").write_text(inspect.getsource(kin).replace("[-1]", "[0]"))
+    (tmp_path / "families.py").write_text(inspect.getsource(kin).replace("[-1]", "[0]"))
     assert project.pending()["fit"] == 1
 
 
@@ -79,6 +82,8 @@ def test_pairs_in_any_form_are_the_pairs_of_the_same_labels(form):
     ("function", "message"),
     [
         (lambda table: table["surname"], "failed: KeyError: 'surname'"),
+        (lambda table: sys.exit(0), "failed: SystemExit"),
+        (lambda table: pd.Series([[1]] * 200), "failed: TypeError"),
         (lambda table: None, "failed: TypeError"),
         (lambda table: [(0, 200)], r"\[0, 200\].*positions from 0 to 199"),
         (lambda table: [(0, -1)], "positions from 0"),
@@ -89,6 +94,20 @@ def test_pairs_in_any_form_are_the_pairs_of_the_same_labels(form):
 def test_a_wrong_answer_is_named(function, message):
     with pytest.raises(lw.InputError, match=message):
         lw.find_related(PEOPLE, function)
+
+
+def test_labels_in_another_order_are_placed_by_their_index():
+    shuffled = lw.find_related(PEOPLE, lambda table: pd.Series(DATA.groups).sample(frac=1, random_state=0))
+    pd.testing.assert_frame_equal(shuffled, lw.find_related(PEOPLE, kin))
+
+
+def test_a_chain_does_not_hide_a_relation_that_runs_across_it():
+    data = lw.make_duplicated_classification(400)
+    chain = {"function": lambda table: [(row, row + 1) for row in range(len(table) - 1)], "name": "chain"}
+    alone = lw.measure_inflation("nearest", data.X, data.y)
+    leaks = lw.measure_inflation("nearest", data.X, data.y, related=chain).leaks
+    assert leaks["duplicate rows"].inflation == pytest.approx(alone.inflation, abs=0.04)
+    assert abs(leaks["chain"].inflation) < 0.03 < leaks["duplicate rows"].interval[0]
 
 
 def test_a_relation_that_finds_nothing_says_so():

@@ -22,7 +22,7 @@ class StudyPages(Shown):
     @property
     def record(self) -> dict[str, Any]:
         """The whole study as plain data, as in `scores.json`."""
-        return self.study.model_dump(mode="json")
+        return self.study.to_dict()
 
     def to_json(self) -> str:
         """The whole study, as in `scores.json`."""

@@ -157,7 +157,7 @@ class Study:
         sides = split if isinstance(split, tuple) and len(split) == 2 else None
         arguments = {"y": y, "groups": groups, "times": times, "split": None if sides else split}
         arguments["images"] = None if pictures else images
-        given, roles = from_arguments(X, arguments, bool(keep_table and not feature_fn), drops_twins=True)
+        given, roles = from_arguments(X, arguments, bool(keep_table and not feature_fn), drops_target=True)
         if sides:
             roles["split"] = name = "split (given)" if "split" in given.cells else "split"
             given = replace(given, cells=given.cells.assign(**{name: _parts(sides, len(given.cells))}))
@@ -178,10 +178,9 @@ class Study:
         metrics = list(metric) if isinstance(metric, list | tuple) else [metric]
         self.experiment = Experiment(with_embeddings(given, embeddings), study, metrics)
         if not self.experiment.plans[0].leaks:
-            raise InputError(
-                "There is nothing to price: no groups, times, split, suspect or preprocessing was given, and no copies "
-                "or leaking columns were found. That does not show that the evaluation is free of leaks."
-            )
+            search = "found none that an arm can close" if study.searches else "was off"
+            still = " ".join(self.experiment.audits[0].left_open) or "That does not show that there is none."
+            raise InputError(f"There is nothing to price: no leak was named, and the screen {search}. {still}")
 
     def measure(self, model: Any, leak: str | None = None, n_jobs: int = -1) -> InflationResult:
         """Train the model in every arm, and return the `InflationResult`."""

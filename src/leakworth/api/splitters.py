@@ -19,9 +19,7 @@ from leakworth.plan.dealers import Paired
 from leakworth.plan.dealing import deal_groups, folds_of
 from leakworth.plan.repair import require_known
 from leakworth.plan.screen import Screen
-from leakworth.plan.units import deal_units
 from leakworth.relations.ids import shared_ids
-from leakworth.relations.relation import joined
 from leakworth.relations.search import declared_relations
 from leakworth.settings.design import Design
 
@@ -89,8 +87,7 @@ class RelatedKFold(BaseEstimator):
         table, design = _table(X, y, groups=groups), Design.of(related=self.relation, folds=self.n_splits)
         require_known(table)
         relations = [*shared_ids(table), *declared_relations(table, design.related)]
-        screen = Screen(relations, [], deal_units(joined(relations, len(table)), design.fold_share))
-        return iter(Paired(table, screen, design, self.seed).correct)
+        return iter(Paired(table, Screen.of(relations, table, design.fold_share), design, self.seed).correct)
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         """The number of folds."""

@@ -9,7 +9,6 @@ from leakworth.data.columns import FEWEST_IDS
 from leakworth.data.folds import Fold
 from leakworth.data.table import Table
 from leakworth.errors import CheckSkippedError
-from leakworth.relations.ids import shared_ids
 from leakworth.relations.relation import Relation
 
 CHECK = "group_overlap"
@@ -19,7 +18,8 @@ def check(table: Table, fold: Fold) -> list[Finding]:
     if not table.levels:
         raise CheckSkippedError("no groups were given")
     findings = []
-    for loose, exact in zip(shared_ids(table), table.once(_as_spelt), strict=True):
+    for exact in table.once(_as_spelt):
+        loose = Relation(exact.name, "groups", table.levels[exact.name])
         name, leaked = loose.name, exact.crossing(fold)[0]
         if len(leaked):
             summary = f"{share_of_test(leaked, fold)} share their {name} with training rows."
@@ -48,7 +48,10 @@ def check(table: Table, fold: Fold) -> list[Finding]:
 
 
 def _as_spelt(table: Table) -> list[Relation]:
-    return [Relation(name, "groups", pd.factorize(table.frame[name])[0]) for name in table.levels]
+    return [
+        Relation(name, "groups", pd.factorize(table.frame[name])[0])
+        for name in dict.fromkeys([*table.groups, *table.levels])
+    ]
 
 
 def _shown(finding: Finding, table: Table, fold: Fold, relation: Relation, rows: np.ndarray) -> Finding:

@@ -30,12 +30,12 @@ def table_of(X: Any, *, embeddings: Any = None, embargo: Any = None, task: Any =
 
 
 def from_arguments(
-    X: Any, arguments: Mapping[str, Any], keep_table: bool = False, drops_twins: bool = False
+    X: Any, arguments: Mapping[str, Any], keep_table: bool = False, drops_target: bool = False
 ) -> tuple[Given, dict[str, Any]]:
     """The cells, and the settings that name their roles. An argument names columns of `X`, or is matched by position.
 
-    With `keep_table`, a model gets `X` as it is. With `drops_twins`, a column of `X` that equals an argument of its
-    name is that argument, and no feature.
+    With `keep_table`, a model gets `X` as it is. Otherwise a column of `X` that equals an argument of its name is that
+    argument, and no feature. An audit has to report a target that is left in `X`, so that needs `drops_target`.
     """
     origin = str(X) if isinstance(X, str | PathLike) else ""
     native = X.tocsr() if hasattr(X, "tocsr") else None
@@ -56,7 +56,8 @@ def from_arguments(
     own, added = list(cells.columns), {}
     for argument, columns in arrays.items():
         for name, column in columns.infer_objects().set_axis(cells.index).items():
-            if not (drops_twins and not keep_table and name in own and cells[name].equals(column)):
+            is_twin = name in own and cells[name].equals(column) and (argument != "y" or drops_target)
+            if keep_table or not is_twin:
                 name = f"{name} ({argument})" if name in own or name in added else name
                 added[name] = column
             roles.setdefault(argument, []).append(name)

@@ -1,7 +1,7 @@
 """What a user brings, as cells: from a file, a loader function, folders of images, or Python's frames and arrays."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -57,15 +57,18 @@ def with_embeddings(given: Given, vectors: Any) -> Given:
     """`vectors` is an array, an .npy file or None."""
     if vectors is None:
         return given
-    embeddings = _by_row(vectors, given.cells, given.origin or "X").astype(np.float32, copy=False)
-    if not np.isfinite(embeddings).all():
-        raise InputError("The embeddings hold values that are missing or infinite.")
-    return Given(given.cells, given.origin, embeddings, given.native)
+    embeddings = _by_row(vectors, given.cells, given.origin or "X")
+    if (
+        embeddings.dtype.kind not in "iufb"
+        or not np.isfinite(embeddings := embeddings.astype(np.float32, copy=False)).all()
+    ):
+        raise InputError("The embeddings hold values that are missing, infinite or no numbers.")
+    return replace(given, embeddings=embeddings)
 
 
 def _by_row(array: Any, cells: pd.DataFrame, origin: str) -> np.ndarray:
     is_file = isinstance(array, str | PathLike)
-    values = load_array(Path(array)) if is_file else as_frame(array).to_numpy()
+    values = load_array(Path(array)) if is_file else np.asarray(as_frame(array).infer_objects())
     if len(values) != len(cells):
         name = array if is_file else "`embeddings`"
         raise InputError(f"{name} has {len(values):,} rows, and {origin} has {len(cells):,}.")

@@ -52,7 +52,9 @@ def load_array(path: Path) -> np.ndarray:
     try:
         array = np.load(path, allow_pickle=False)
         return array.reshape(len(array), -1).astype(
-            np.result_type(array.dtype, np.float32), casting="same_kind", copy=False
+            np.float32 if array.itemsize <= 2 or array.dtype == np.float32 else np.float64,
+            casting="same_kind",
+            copy=False,
         )
     except (ValueError, TypeError, EOFError, AttributeError):
         raise InputError(f"{path} is not an .npy file of numbers.") from None

@@ -2,7 +2,7 @@
 
 import json
 import math
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
@@ -20,6 +20,10 @@ class Record(BaseModel):
         """A record of this subclass, with another's fields."""
         return cls.model_construct(**dict(record) | more)  # type: ignore[arg-type, return-value]
 
+    def to_dict(self) -> dict[str, Any]:
+        """Every field, as plain data."""
+        return self.model_dump(mode="json")
+
     def to_json(self) -> str:
         """Every field, as JSON."""
-        return json.dumps(self.model_dump(mode="json"), indent=1, allow_nan=False)
+        return json.dumps(self.to_dict(), indent=1, allow_nan=False)

@@ -27,7 +27,6 @@ from leakworth.plan.plan import (
     Plan,
 )
 from leakworth.plan.screen import Screen, timeless
-from leakworth.plan.units import deal_units
 from leakworth.relations.relation import Relation
 from leakworth.settings.design import Design
 
@@ -54,10 +53,14 @@ def plan_arms(table: Table, screen: Screen, design: Design, seed: int) -> Plan:
     if table.split:
         _add_own_split(plan, table, screen)
     if screen.recovered:  # the price that the study would get if it had no ids, and matched its images instead
-        alone = Screen([screen.recovered], [], deal_units(screen.recovered, design.fold_share))
+        alone = Screen.of([screen.recovered], table, design.fold_share)
         dealer = choose_dealer(table, alone, design, seed)
         plan.arms[MATCHED_WHOLE] = Arm(dealer.correct, inputs)
-        _add(plan, Leak(screen.recovered.name, "duplicates", MATCHED_LEAKY, MATCHED_WHOLE), dealer.divided([]))
+        _add(
+            plan,
+            Leak(screen.recovered.name, "duplicates", MATCHED_LEAKY, MATCHED_WHOLE),
+            dealer.divided([], screen.recovered),
+        )
     names = [leak.name for leak in plan.leaks]  # a column may be called "time" or "scale"
     plan.leaks = [
         replace(leak, name=f"{leak.name} ({leak.kind})") if names.count(leak.name) > 1 else leak for leak in plan.leaks
@@ -72,12 +75,12 @@ def _add(plan: Plan, leak: Leak, folds: list[Fold] | None = None, **changes: Any
 
 
 def _add_relation(plan: Plan, relation: Relation, kept: list[Relation], dealer: Dealer) -> None:
-    if not dealer.would_divide(kept):
+    if not (folds := dealer.divided(kept, relation)):
         plan.leaks.append(Leak(relation.name, relation.kind, CORRECT))
         return
     finer = " and ".join(other.name for other in kept if other.kind == "groups")
     own_arm = {"groups": f"by {finer}", "duplicates": relation.name, "related": f"across {relation.name}"}
-    _add(plan, Leak(relation.name, relation.kind, own_arm[relation.kind] if kept else BY_ROW), dealer.divided(kept))
+    _add(plan, Leak(relation.name, relation.kind, own_arm[relation.kind] if kept else BY_ROW), folds)
 
 
 def repaired(table: Table, screen: Screen, folds: list[Fold]) -> list[Fold]:

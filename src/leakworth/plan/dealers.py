@@ -7,7 +7,7 @@ import pandas as pd
 
 from leakworth.data.folds import Fold
 from leakworth.data.table import Table
-from leakworth.errors import InputError
+from leakworth.errors import InputError, listing
 from leakworth.plan.dealing import deal_groups, folds_of, hold_out, reopen, some_of, time_blocks
 from leakworth.plan.screen import Screen, timeless
 from leakworth.relations.relation import Relation, joined
@@ -24,27 +24,29 @@ class Dealer(ABC):
         self.random = np.random.default_rng(seed)
         dealt = self._deal_units()
         self.correct = [Fold(screen.relatives.unrelated(*fold), fold.test) for fold in dealt]
-        self.dropped = [len(fold.train) - len(kept.train) for fold, kept in zip(dealt, self.correct, strict=True)]
+        self.has_dropped = [len(kept.train) < len(fold.train) for fold, kept in zip(dealt, self.correct, strict=True)]
         if min(len(fold.train) for fold in self.correct) < 2:
+            closed = [*(relation.name for relation in screen.relations), *["the embargo"] * bool(table.embargo)]
             raise InputError(
-                "The test rows of a fold leave no unrelated rows, or no past, to train on. "
-                "Check the groups, the relations and the embargo, or change the number of folds."
+                f"A fold has no past, or no unrelated rows, to train on, given {listing(closed) or 'the times'}. "
+                "Change the number of folds, or turn `screen` off if a relation was found that you do not mean."
             )
 
-    def would_divide(self, kept: list[Relation]) -> bool:
-        return bool(self._pieces(kept).max() > self.units.max())
+    def divided(self, kept: list[Relation], reopened: Relation) -> list[Fold] | None:
+        """The folds when only some relations stay closed, or None if those keep the `reopened` one whole too.
 
-    def divided(self, kept: list[Relation]) -> list[Fold]:
-        """The folds when only some relations stay closed. They lose as many training rows as the correct ones."""
-        folds, relatives = [], joined(kept, len(self.table))
-        for (train, test), dropped in zip(self._deal_pieces(self._pieces(kept)), self.dropped, strict=True):
-            rows = relatives.unrelated(train, test)
-            folds.append(Fold(some_of(rows, len(train) - dropped, self.random) if dropped else rows, test))
+        Where the correct folds lose training rows, these keep no more.
+        """
+        pieces = Screen.of(kept, self.table, self.design.fold_share)
+        if not reopened.share_divided(pieces.units):
+            return None
+        folds = []
+        for fold, correct, has_dropped in zip(
+            self._deal_pieces(pieces.units), self.correct, self.has_dropped, strict=True
+        ):
+            rows = pieces.relatives.unrelated(*fold)
+            folds.append(Fold(some_of(rows, len(correct.train), self.random) if has_dropped else rows, fold.test))
         return folds
-
-    def _pieces(self, kept: list[Relation]) -> np.ndarray:
-        whole = joined(timeless(kept, self.table), len(self.table)).components
-        return pd.factorize(whole * len(self.table) + self.units)[0]
 
     def _deal_units(self) -> list[Fold]:
         return self._deal_pieces(self.units)
@@ -61,7 +63,10 @@ class Paired(Dealer):
         return folds_of(self.whole, self.design.folds)
 
     def _deal_pieces(self, pieces: np.ndarray) -> list[Fold]:
-        return folds_of(reopen(self.whole, self.table.strata, self.units, pieces, self.random), self.design.folds)
+        strata, count = self.table.strata, self.design.folds
+        if Relation("pieces", "groups", pieces).share_divided(self.units):  # a chain was cut in other places
+            return folds_of(deal_groups(strata, pieces, count, self.random), count)
+        return folds_of(reopen(self.whole, strata, self.units, pieces, self.random), count)
 
 
 class Forward(Dealer):

@@ -14,7 +14,7 @@ from leakworth.data.table import Table
 from leakworth.errors import InputError, listing
 from leakworth.plan.arms import repaired
 from leakworth.plan.audit import fault_of
-from leakworth.plan.plan import CORRECT, OWN_LEAKY, OWN_REPAIRED, SHUFFLED, UNTOUCHED, Arm, Leak, Plan
+from leakworth.plan.plan import CORRECT, OWN_LEAKY, OWN_REPAIRED, UNTOUCHED, Arm, Leak, Plan
 from leakworth.plan.screen import Screen
 
 
@@ -42,10 +42,7 @@ def plan_in(lines: pd.DataFrame, table: Table, screen: Screen, ours: Plan) -> Pl
     """
     lines = lines.assign(at=table.frame.index.get_indexer(lines["row"]))
     named = replace(screen, relations=[relation for relation in screen.relations if relation.kind != "duplicates"])
-    plan, later = Plan(ours.seed, ours.design), None
-    tested = lines.loc[(lines["side"] != "train") & lines["arm"].isin([CORRECT, SHUFFLED]), "at"]
-    if table.times is not None and len(tested):  # where the first block ends is a matter of dealing
-        later = np.flatnonzero(table.times >= table.times[tested].min())
+    plan, later = Plan(ours.seed, ours.design), _tested_in_time(lines, table, ours)
     for name, own in lines.groupby("arm", sort=False):
         place, arm = f"seed {ours.seed}, arm {name!r}", ours.arms.get(name, replace(ours.arms[CORRECT], is_sound=False))
         if len(strays := own["row"][own["at"] < 0]):
@@ -68,6 +65,17 @@ def plan_in(lines: pd.DataFrame, table: Table, screen: Screen, ours: Plan) -> Pl
     plan.leaks += [Leak(name, "unknown", name) for name in plan.arms if name not in ours.arms]
     plan.arms = {name: plan.arms[name] for name in [*ours.arms, *plan.arms] if name in plan.arms}
     return plan
+
+
+def _tested_in_time(lines: pd.DataFrame, table: Table, ours: Plan) -> np.ndarray | None:
+    """The rows from the file's first tested time on, if time was cut into other blocks than ours."""
+    tested = lines[(lines["side"] != "train") & (lines["arm"] == CORRECT)]
+    if table.times is None or tested.empty:
+        return None
+    blocks = {np.unique(rows).tobytes() for _, rows in tested.groupby("fold")["at"]}
+    if any(fold.test.tobytes() in blocks for fold in ours.arms[CORRECT].folds):
+        return None
+    return np.flatnonzero(table.times >= table.times[tested["at"]].min())
 
 
 def _fold(lines: pd.DataFrame, table: Table, ours: Arm, named: Screen) -> Fold:

@@ -78,12 +78,12 @@ class Comparer:
         terms = [(sign * metric.sign, self._scored(metric, seeds, arm)) for sign, seeds, arm in signed]
         return self._difference(terms, self._widening(leak, metric).symmetric())
 
-    def floors(self) -> dict[str, dict[str, Any]]:
+    def floors(self) -> dict[str, dict[str, float]]:
         """What guessers that see no features score in the correct arm."""
         guesses = [_guesses(self.table, plan) for plan in self.plans]
         return {
             name: {
-                metric.name: np.mean([metric.score(self.table, seed[name]) for seed in guesses])
+                metric.name: float(np.mean([metric.score(self.table, seed[name]) for seed in guesses]))
                 for metric in self.metrics
             }
             for name in guesses[0]

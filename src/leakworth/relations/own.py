@@ -22,10 +22,12 @@ def own_relation(table: Table, related: Related) -> Relation:
     try:
         returned = function(table.to_frame())
         found = as_frame(returned if hasattr(returned, "shape") or isinstance(returned, dict) else list(returned))
-    except Exception as error:  # the user's own function may raise anything
+        if found.shape == (len(table), 1):
+            is_reordered = found.index.sort_values().equals(pd.RangeIndex(len(table)))  # its index then names the rows
+            labels = pd.factorize((found.sort_index() if is_reordered else found).iloc[:, 0])[0]
+            return Relation(name, "related", linked([labels], len(table)))
+    except (Exception, SystemExit) as error:  # the user's own function may raise anything
         raise InputError(f"The relation {name} failed: {type(error).__name__}: {error}") from error
-    if found.shape == (len(table), 1):
-        return Relation(name, "related", linked([pd.factorize(found.iloc[:, 0])[0]], len(table)))
     return Relation.of_pairs(name, "related", len(table), *_checked_pairs(name, found, len(table)))
 
 

@@ -61,6 +61,12 @@ class Relation:
         """Those of the rows that have no relative among the others."""
         return rows[self.partners(others)[rows] < 0]
 
+    def share_divided(self, units: np.ndarray) -> float:
+        """Of its links, the share that run between units. Each row that repeats a code is linked to the first."""
+        first = partners(self.codes, rows := np.arange(len(self.codes)))
+        links = np.concatenate([self.pairs, np.column_stack([rows, first])[(first >= 0) & (first != rows)]])
+        return float(np.mean(units[links[:, 0]] != units[links[:, 1]])) if len(links) else 0.0
+
     @cached_property
     def components(self) -> np.ndarray:
         """Codes for the sets of rows that any chain of relatives joins."""

@@ -25,10 +25,10 @@ SEARCHES: dict[str, Callable[[Table], Relation]] = {
 }
 
 
-def found_relations(table: Table) -> list[Relation]:
+def found_relations(table: Table, only: Sequence[str] | None = None) -> list[Relation]:
     """Those that relate some rows. Exact and near copies have one name, and so are closed and priced as one."""
     found: dict[str, Relation] = {}
-    for search in SEARCHES.values():
+    for search in map(SEARCHES.__getitem__, only or SEARCHES):
         with suppress(CheckSkippedError):
             if not (relation := table.once(search)).is_empty:
                 codes = found.get(relation.name, relation).codes

@@ -20,7 +20,9 @@ def save_screen(screen: Screen, table: Table, path: Path) -> None:
         about = {key: getattr(relation, key) for key in ("name", "kind", "is_serial", "by_chance")}
         relations.append(about | {"column": column})
     columns |= to_columns(screen.recovered, "recovered") if screen.recovered else {}
-    write_frame(path, pd.DataFrame(columns), suspects=screen.suspects, relations=relations)
+    write_frame(
+        path, pd.DataFrame(columns), suspects=screen.suspects, relations=relations, fold_share=screen.fold_share
+    )
 
 
 def load_screen(path: Path, table: Table) -> Screen:
@@ -32,4 +34,4 @@ def load_screen(path: Path, table: Table) -> Screen:
     relations = [*shared_ids(table), *(from_columns(frame, **each) for each in described)]
     units = frame["unit"].to_numpy() if "relations" in about else joined(relations, len(table)).codes
     recovered = from_columns(frame, "recovered", "matched images") if "recovered" in frame else None
-    return Screen(relations, about["suspects"], units, recovered)
+    return Screen(relations, about["suspects"], units, recovered, about.get("fold_share", 1))
