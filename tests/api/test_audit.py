@@ -161,6 +161,11 @@ def test_a_report_keeps_users_text_as_text():
     assert json.loads(report.to_json())["findings"][0]["columns"] == ["<script>"]
 
 
+def test_a_target_with_no_value_is_named():
+    with pytest.raises(lw.InputError, match="'y' has no value in any row"):
+        lw.audit_split(DATA.X, np.full(180, np.nan), TRAIN, TEST)
+
+
 def test_arguments_of_different_lengths_are_named():
     with pytest.raises(lw.InputError, match="X has 180, y has 179"):
         lw.audit_split(DATA.X, DATA.y[1:], TRAIN, TEST)

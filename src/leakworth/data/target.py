@@ -35,6 +35,8 @@ class Target:
 
 def as_target(column: pd.Series, task: Task = "auto") -> Target:
     """Numbers are a quantity, unless they are few and whole."""
+    if not column.count():
+        raise InputError(f"the target {column.name!r} has no value in any row.")
     column = column.infer_objects()
     is_numeric = column.dtype.kind in "iuf"
     if task == "regression" and not is_numeric:
