@@ -1,6 +1,6 @@
 """The settings that say which rows are kept together, and how they are split."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import Field
 
@@ -27,7 +27,7 @@ class Design(Settings):
     design: Protocol = Field("paired", description="Only the paired design scores both arms on the same rows.")
     folds: int = Field(5, ge=2, le=100, description="For the paired and kfold designs.")
     test_share: float = Field(0.2, gt=0, lt=1, description="For the holdout design.")
-    preprocess: OneOrMore[Step] = Field([], description="Steps to apply in every arm, and to price.")
+    preprocess: OneOrMore[Step] = Field([], description=f"Steps to apply and price: {', '.join(get_args(Step))}.")
 
     @property
     def searches(self) -> bool:

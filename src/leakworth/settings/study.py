@@ -31,7 +31,9 @@ class StudySettings(Data, Design):
     seeds: Annotated[OneOrMore[Annotated[int, Field(ge=0)]], Field(min_length=1)] = Field(
         [0, 1, 2], description="More seeds narrow the interval a little."
     )
-    metrics: OneOrMore[str] = Field([], description="The first gives the verdict. By default they follow the task.")
+    metrics: OneOrMore[str] = Field(
+        [], description="Scorers' names, recall@fpr=0.01 or file.py:function. The first gives the verdict."
+    )
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
