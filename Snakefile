@@ -2,7 +2,7 @@
 
 from snakemake.utils import min_version
 
-min_version("9.0")
+min_version("9.27")
 
 # Config files are merged, so the default studies are only read when the user brings none.
 if "studies" not in config:

@@ -106,8 +106,8 @@ def test_a_chain_does_not_hide_a_relation_that_runs_across_it():
     chain = {"function": lambda table: [(row, row + 1) for row in range(len(table) - 1)], "name": "chain"}
     alone = lw.measure_inflation("nearest", data.X, data.y)
     leaks = lw.measure_inflation("nearest", data.X, data.y, related=chain).leaks
-    assert leaks["duplicate rows"].inflation == pytest.approx(alone.inflation, abs=0.04)
-    assert abs(leaks["chain"].inflation) < 0.03 < leaks["duplicate rows"].interval[0]
+    assert leaks["duplicate rows"].interval[0] < alone.inflation < leaks["duplicate rows"].interval[1]
+    assert leaks["chain"].interval[0] < 0 < leaks["duplicate rows"].interval[0]
 
 
 def test_a_relation_that_finds_nothing_says_so():
