@@ -5,14 +5,14 @@ import re
 import numpy as np
 import pandas as pd
 
-from leakworth.data.text import as_text, blank_missing, is_text, plain_spelling
+from leakworth.data.text import as_text, blank_missing, is_text, plain_spelling, spelt
 from leakworth.errors import InputError
 
 
 def read_ids(column: pd.Series, pattern: str | None = None) -> pd.Series:
     """A column as text ids, cut out by `pattern` if there is one."""
     # Spaces are kept, so that an audit can point out "a " beside "a".
-    text = column.astype("str") if is_text(column) or column.dtype == object else as_text(column)
+    text = spelt(column) if is_text(column) or column.dtype == object else as_text(column)
     ids = text.mask(blank_missing(text.str.strip()).isna())
     if pattern is None:
         return ids

@@ -1,10 +1,13 @@
 """Names and cells as people spell them."""
 
+import json
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from leakworth.errors import InputError, suggestion
@@ -44,9 +47,31 @@ def is_text(column: pd.Series) -> bool:
     return isinstance(column.dtype, pd.StringDtype)
 
 
+def spelt(column: pd.Series) -> pd.Series:
+    """Any column as text that loses nothing: lists and mappings as JSON, and bytes that are no text in hexadecimal."""
+    if column.dtype == object and pd.api.types.infer_dtype(column) != "string":
+        column = pd.Series(map(_spell, column), column.index, object, column.name)
+    return column.astype("str")
+
+
+def _spell(value: Any) -> Any:
+    if isinstance(value, bytes):
+        text = value.decode(errors="replace")
+        return text if text.isprintable() and "\N{REPLACEMENT CHARACTER}" not in text else value.hex()
+    if isinstance(value, list | tuple | dict | np.ndarray):
+        return json.dumps(value, ensure_ascii=False, sort_keys=True, default=_for_json)
+    return value
+
+
+def _for_json(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    return _spell(value) if isinstance(value, bytes) else str(value)
+
+
 def as_text(column: pd.Series) -> pd.Series:
     """Any column as stripped text, with whole numbers written without a point."""
-    text = column.astype("str").str.strip()
+    text = spelt(column).str.strip()
     return text.str.replace(r"\.0$", "", regex=True) if column.dtype.kind == "f" else text
 
 
@@ -64,7 +89,7 @@ def plain_spelling(ids: pd.Series) -> pd.Series:
     """Text ids without their differences in case, spaces and number spelling (7, 7.0, 007)."""
     plain = ids.str.lower()
     odd = (~(ids.str.isascii() & ids.str.isalnum()) | ids.str.startswith("0")).to_numpy()  # patterns are slow
-    spelt = ids[odd] if ids.str.isascii().all() else ids[odd].str.normalize("NFKC")
-    spelt = spelt.str.lower().str.replace(r"\s+", "", regex=True)
-    plain[odd] = spelt.str.replace(r"^0*(\d+)(\.0*)?$", r"\1", regex=True).array
+    words = ids[odd] if ids.str.isascii().all() else ids[odd].str.normalize("NFKC")
+    words = words.str.lower().str.replace(r"\s+", "", regex=True)
+    plain[odd] = words.str.replace(r"^0*(\d+)(\.0*)?$", r"\1", regex=True).array
     return plain
