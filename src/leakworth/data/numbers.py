@@ -21,7 +21,7 @@ def parse_numbers(cells: pd.DataFrame, lenient: bool = False) -> pd.DataFrame:
         numbers = _cast(column)
         if numbers is not None:
             columns[name] = column if _is_code(column, numbers) else numbers
-        elif _may_be_numeric(column):
+        elif may_be_numeric(column):
             written[name] = _undecorated(blank_missing(column))
         else:
             columns[name] = blank_missing(column, words=False)
@@ -33,7 +33,8 @@ def parse_numbers(cells: pd.DataFrame, lenient: bool = False) -> pd.DataFrame:
         valid = column.str.fullmatch(_number_pattern(decimal)) | column.isna()
         if valid.all():
             thousands = "," if decimal == "." else "."
-            columns[name] = _cast(column.str.replace(thousands, "").str.replace(decimal, "."))
+            numbers = _cast(column.str.replace(thousands, "").str.replace(decimal, "."))
+            columns[name] = blank_missing(cells[name]) if _is_code(blank_missing(cells[name]), numbers) else numbers
         else:
             if not lenient:
                 _refuse_spoiled(name, cells[name][~valid], column.count())
@@ -61,7 +62,7 @@ def _is_code(column: pd.Series, numbers: pd.Series) -> bool:
     """Whether digits would lose something as a number: leading zeros, or more than a float holds."""
     if not (numbers.dropna().head(PEEK) % 1 == 0).all():
         return False
-    return bool(column.str.fullmatch(r"0\d{2,}" if numbers.dtype.kind == "i" else r"0\d{2,}|\d{16,}").any())
+    return bool(column.str.fullmatch(r"0\d{2,}" if numbers.dtype.kind == "i" else r"0\d{2,}|-?\d{16,}").any())
 
 
 def _undecorated(column: pd.Series) -> pd.Series:
@@ -76,7 +77,7 @@ def _undecorated(column: pd.Series) -> pd.Series:
     )
 
 
-def _may_be_numeric(column: pd.Series) -> bool:
+def may_be_numeric(column: pd.Series) -> bool:
     spread = blank_missing(column.iloc[:: max(1, len(column) // PEEK)]).dropna()
     if spread.empty:
         spread = blank_missing(column).dropna().head(PEEK)
