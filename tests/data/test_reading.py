@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from leakworth.data import cells
 from leakworth.data.cells import read_cells
+from leakworth.data.formats import packed
 from leakworth.data.numbers import parse_numbers
 from leakworth.errors import InputError
 
@@ -73,7 +73,7 @@ def test_a_bad_file_gets_its_cause(tmp_path, content, message):
 
 
 def test_a_table_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(cells, "MAX_BYTES", 10_000)
+    monkeypatch.setattr(packed, "MAX_BYTES", 10_000)
     with pytest.raises(InputError, match="limit"):
         read(tmp_path, gzip.compress(b"1,2\n" * 10_000))
 

@@ -3,7 +3,6 @@
 from argparse import Namespace
 
 import numpy as np
-import pandas as pd
 
 from leakworth.api.reports import Report
 from leakworth.checks.audit import audit_folds
@@ -11,11 +10,11 @@ from leakworth.checks.findings import Severity
 from leakworth.cli.flags import study_from
 from leakworth.cli.inputs import named_relations, read_study
 from leakworth.cli.outputs import show
-from leakworth.data.cells import read_cells
 from leakworth.data.folds import Fold
-from leakworth.data.load import Given, with_embeddings
+from leakworth.data.load import with_embeddings
 from leakworth.data.parts import TRAIN_VS_TEST
 from leakworth.data.prepare import make_table
+from leakworth.data.sides import read_sides
 from leakworth.data.table import Table
 from leakworth.data.text import find_column
 from leakworth.errors import InputError, listing, reading
@@ -38,18 +37,16 @@ def run(options: Namespace) -> int:
 def _two_files(options: Namespace) -> tuple[Table, StudySettings, Split]:
     if "split" in options or options.split_on_group or options.split_on_time:
         raise InputError("two files are a split already, so the --split flags do not apply.")
-    train, test = read_cells(options.table), read_cells(options.test)
-    test = test.rename(columns=lambda name: find_column(name, train.columns, or_else=name))
-    study = study_from(options, train.columns)
-    target = study.target and find_column(study.target, train.columns, or_else="")
+    given, training_rows, lone = read_sides([options.table, options.test], study_from(options))
+    study = study_from(options, given.cells.columns)
+    target = study.target and find_column(study.target, given.cells.columns, or_else="")
     # A column on one side only would make every pair of rows differ.
-    lone = [name for name in train.columns.symmetric_difference(test.columns) if name != target]
-    given = Given(pd.concat([train, test]), f"{options.table} and {options.test}")
+    lone = [name for name in lone if name != target]
     given = with_embeddings(given, study.embeddings and study.embeddings.path)
     table = make_table(given, study.model_copy(update={"exclude": [*study.exclude, *lone]}))
     if lone:
         table.notes["columns"] = f"left out {listing(lone)}, which only one file has"
-    fold = Fold(np.arange(len(train)), np.arange(len(train), len(table)))
+    fold = Fold(np.arange(training_rows), np.arange(training_rows, len(table)))
     return table, study, ({TRAIN_VS_TEST: fold}, f"Training rows from {options.table}, test rows from {options.test}.")
 
 

@@ -1,6 +1,6 @@
 """A study's settings as flags. Their names, choices, defaults and help all come from `StudySettings`."""
 
-from argparse import SUPPRESS, Namespace
+from argparse import SUPPRESS, BooleanOptionalAction, Namespace
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
@@ -14,6 +14,7 @@ from leakworth.settings.study import DEFAULTS, StudySettings
 COLUMNS = ["group", "time", "features", "exclude", "suspect", "trusted", "categorical"]
 # Where a flag differs from its setting: its name, and what argparse is told.
 SPECIAL: dict[str, tuple[str, dict[str, Any]]] = {
+    "header": ("--header", {"action": BooleanOptionalAction}),
     "models": ("--model", {"metavar": "MODEL"}),
     "metrics": ("--metric", {"metavar": "METRIC"}),
     "feature_function": ("--function", {"metavar": "FILE.py:NAME"}),

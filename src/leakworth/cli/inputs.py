@@ -11,9 +11,9 @@ from leakworth.relations.search import declared_relations
 from leakworth.settings.study import StudySettings
 
 
-def read_study(options: Namespace) -> tuple[Given, StudySettings]:
+def read_study(options: Namespace, keep_file: bool = False) -> tuple[Given, StudySettings]:
     # Only the table can tell a list of columns from one name with a comma, so the flags are read before and after.
-    given = read_given(study_from(options))
+    given = read_given(study_from(options), keep_file=keep_file)
     return given, study_from(options, given.cells.columns)
 
 

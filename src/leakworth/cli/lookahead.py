@@ -14,7 +14,7 @@ from leakworth.lookahead.study import function_input
 
 
 def run(options: Namespace) -> int:
-    function, cells = load_function(options.function), read_cells(options.table)
+    function, cells = load_function(options.function), read_cells(options.table, options.header, [options.time])
     with reading(options.table):
         time = find_column(options.time, cells.columns)
         delays = {

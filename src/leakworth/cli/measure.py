@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from leakworth.api.inflation import StudyPages
 from leakworth.cli.inputs import read_study
-from leakworth.cli.outputs import require_new, show
+from leakworth.cli.outputs import print_notes, require_new, show
 from leakworth.data.read import read_table
 from leakworth.data.write import write_table
 from leakworth.errors import reading
@@ -26,9 +26,12 @@ def run(options: Namespace) -> int:
             f"Wrote {options.export_folds}. Fit on each fold's train rows, without the columns under withhold.\n"
             "Give the test lines a column predicted, and hand them back with the same flags and --predictions."
         )
+        print_notes(given.notes)
         return 0
     if options.predictions:
-        predictions = read_table(options.predictions, text=["arm", *["predicted"] * experiment.table.is_classification])
+        predictions = read_table(
+            options.predictions, text=["arm", *["predicted"] * experiment.table.is_classification], header=True
+        )
         with reading(options.predictions):
             result = experiment.score(predictions)
     else:

@@ -1,6 +1,7 @@
 """What the commands print and write."""
 
 from argparse import Namespace
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,11 @@ from leakworth.errors import InputError
 
 def show(result: Any, text: str, options: Namespace) -> None:
     print(text if options.format == "text" else getattr(result, f"to_{options.format}")())
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        print(f"Note: {note}.")
 
 
 def require_new(path: Path, is_table: bool = True) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 CONFIG = "leakworth.yaml"
 ROLES = [
+    "header",
     "target",
     "task",
     "group",
@@ -68,7 +69,10 @@ def _split(command: argparse.ArgumentParser) -> None:
     """
     command.add_argument("table", type=Path, help="a table, or a folder or zip of images in class subfolders")
     command.add_argument(
-        "-o", "--output", type=Path, help="a new .csv, .tsv or .parquet file (default: TABLE-split.csv)"
+        "-o",
+        "--output",
+        type=Path,
+        help="a new file in the table's format, or .csv, .tsv or .parquet (default: TABLE-split.*)",
     )
     _settings(command, "columns", *ROLES)
     _holdout(command)
@@ -99,6 +103,7 @@ def _lookahead(command: argparse.ArgumentParser) -> None:
     command.add_argument("table", type=Path)
     command.add_argument("--function", required=True, metavar="FILE.py:NAME", help="takes the table, returns features")
     command.add_argument("--time", required=True, metavar="COLUMN")
+    command.add_argument("--header", action=argparse.BooleanOptionalAction, help="whether the first row holds names")
     command.add_argument("--entity", **COLUMNS, help="names each series of a panel")
     command.add_argument("--ignore", **COLUMNS, help="a label, which may look ahead")
     command.add_argument("--known-after", **MANY, metavar="COLUMN=DELAY", help="as in close='1 h'")

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from leakworth.data.cells import numbered, read_cells
+from leakworth.data.cells import open_table
+from leakworth.data.formats.file import TableFile, numbered
 from leakworth.data.functions import load_function
 from leakworth.data.image_files import open_images
 from leakworth.data.image_tables import folder_table
@@ -29,28 +30,33 @@ class Given:
     origin: str = ""  # what messages call the file; cells from Python have none
     embeddings: np.ndarray | None = None
     native: Any = None  # becomes `Table.native`
+    notes: tuple[str, ...] = ()  # what was guessed about the file's layout
+    file: TableFile | None = None  # kept only to be written again, as it is as large as the cells
 
 
-def read_given(data: Data, locate: Callable[[Source], Path] = lambda source: source.path) -> Given:
+def read_given(
+    data: Data, locate: Callable[[Source], Path] = lambda source: source.path, keep_file: bool = False
+) -> Given:
     """The files that the settings name, each of which `locate` finds."""
     if data.table is None:
         folders = [locate(source) for source in data.image_sources]
         with open_images(folders) as files, reading(origin := listing(folders)):
-            cells = folder_table(files)
+            given = Given(folder_table(files), origin)
     elif data.table.loader:
         origin, paths = data.table.loader, map(locate, filter(None, [data.table.file]))
         loaded = load_function(origin)(*paths, **data.table.params)
         if not isinstance(loaded, pd.DataFrame):
             raise InputError(f"{origin} returned {type(loaded).__name__}, where a pandas DataFrame is needed.")
         with reading(origin):
-            cells = numbered(loaded)
+            given = Given(numbered(loaded), origin)
     else:
-        origin = str(path := locate(data.table_sources[0]))
-        cells = read_cells(path)
+        path = locate(data.table_sources[0]) / data.table.inside
+        file = open_table(path, data.header, data.named_columns)
+        given = Given(file.cells, str(path), notes=file.notes, file=file if keep_file else None)
     if data.array:
-        values = pd.DataFrame(_by_row(locate(data.array), cells, origin), cells.index)
-        cells = cells.join(values.rename(columns=lambda at: f"{ARRAY}{at}]"))
-    return with_embeddings(Given(cells, origin), locate(data.embeddings) if data.embeddings else None)
+        values = pd.DataFrame(_by_row(locate(data.array), given.cells, given.origin), given.cells.index)
+        given = replace(given, cells=given.cells.join(values.rename(columns=lambda at: f"{ARRAY}{at}]")))
+    return with_embeddings(given, locate(data.embeddings) if data.embeddings else None)
 
 
 def with_embeddings(given: Given, vectors: Any) -> Given:

@@ -28,26 +28,28 @@ FLAG_NAME = re.compile(r"(?i)(is|in)[\W_]?(train|test)(ing)?([\W_]?(set|data))?|
 SPLIT_NAME = re.compile(r"(?i)split|partition|fold|(^|[\W_]|sub|data)set$")
 ALSO_DEPARTMENTS = {"development", "evaluation"}  # these name a part only in a column that is named as a split
 MOSTLY = 0.9  # with this share of rows in parts, the other words are slips, which are reported
-PEEK = 200
+PEEK = 20
+REMEDY = "Write train, validation, test or unused there, or exclude the column if it is no split."
 
 
 def find_split_column(cells: pd.DataFrame, taken: Collection[str] = ()) -> str | None:
     """The last column that says train and test, or else the last that is called is_test or the like."""
     names = [name for name in cells.columns[::-1] if name not in taken]
-    worded = (name for name, kind in cells.dtypes[names].items() if kind.kind == "O" and _is_worded(cells[name]))
+    worded = (name for name, kind in cells.dtypes[names].items() if kind.kind in "OU" and _is_worded(cells[name]))
     flags = (name for name in names if FLAG_NAME.fullmatch(name) and _is_flag(_spellings(cells[name])[1]))
     return next(worded, None) or next(flags, None)
 
 
 def _is_worded(column: pd.Series) -> bool:
-    spread = column.iloc[:: max(1, len(column) // PEEK)].dropna()
-    if not _plain(column.dropna().head(PEEK) if spread.empty else spread).isin(PART_OF).any():
-        return False
+    is_named = bool(SPLIT_NAME.search(str(column.name)))
+    glance = [cell for cell in column.array[:: 1 + len(column) // PEEK] if isinstance(cell, str)]
+    if glance and not is_named and not any(re.sub(r"[\W_]", "", cell).lower() in PART_OF for cell in glance):
+        return False  # quickly, since there may be thousands of columns
     codes, plain = _spellings(column)
     rows = plain[plain.notna()].to_frame("word").assign(rows=pd.Series(codes).value_counts())
     known = rows[rows["word"].isin(PART_OF)]
     words = set(known["word"])
-    if not SPLIT_NAME.search(str(column.name)):
+    if not is_named:
         if known["rows"].sum() < MOSTLY * rows["rows"].sum():
             return False
         words -= ALSO_DEPARTMENTS
@@ -77,16 +79,11 @@ def name_parts(column: pd.Series) -> pd.Series:
         plain = (plain.isin(YES) == ("test" in flag)).map({True: "test", False: "train"}).where(plain.notna())
     parts = pd.Series(plain.replace(PART_OF).array.take(codes, allow_fill=True), index=column.index, name=column.name)
     if parts.hasnans:
-        raise InputError(
-            f"column {column.name!r} gives no part for row {listing(parts.index[parts.isna()])}. "
-            "Write train, validation, test or unused there."
-        )
+        raise InputError(f"column {column.name!r} gives no part for row {listing(parts.index[parts.isna()])}. {REMEDY}")
     known = parts.isin(PART_OF.values())
     if known.any() and not known.all():
         row = parts.index[~known][0]
-        raise InputError(
-            f"row {row} of column {column.name!r} holds {column[row]!r}. Write train, validation, test or unused there."
-        )
+        raise InputError(f"row {row} of column {column.name!r} holds {column[row]!r}. {REMEDY}")
     if not 2 <= len(set(parts.unique()) - {UNUSED}) <= MOST_FOLDS:
         held = listing(map(repr, column.unique().tolist()))
         raise InputError(f"column {column.name!r} holds {held}, but a split has 2 to {MOST_FOLDS} parts.")

@@ -1,5 +1,7 @@
 """The one way to a `Table`: give the cells their roles, filter the rows and choose the features."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -27,13 +29,22 @@ def make_table(given: Given, data: Data, to_fit: bool = False) -> Table:
 
     An audit reports gaps in the ids, the times and the target. A table `to_fit` models on may have none.
     """
-    with reading(given.origin):
+    with reading(given.origin), _with_notes(given):
         table = _with_roles(given, data, to_fit)
         if to_fit:
             _require_fit(table)
         elif data.entity and not data.time:
             raise InputError("an order per entity needs times.")
         return table
+
+
+@contextmanager
+def _with_notes(given: Given) -> Iterator[None]:
+    """A wrong guess at the header may be why a column is not found."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(" ".join([str(error), *(f"Note: {note}." for note in given.notes)])) from error.__cause__
 
 
 def _with_roles(given: Given, data: Data, to_fit: bool) -> Table:
@@ -49,8 +60,12 @@ def _with_roles(given: Given, data: Data, to_fit: bool) -> Table:
     times, entity = named(*(name for name in data.time if name != ROW_ORDER)), named(data.entity)
     wanted, suspects, trusted = named(*data.features), named(*data.suspect), named(*data.trusted)
     excluded, categorical = named(*data.exclude), named(*data.categorical)
-    if not split and (found := find_split_column(cells)) not in [*target, *excluded, *wanted]:
-        split = named(found)
+    layout = list(given.notes)
+    if not split and (found := find_split_column(cells, [*target, *excluded, *wanted])):
+        split = [found]
+        layout.append(
+            f"column {found} was taken for the split; if it is none, name another with --split, or exclude it"
+        )
     roles = {"target": target, "group": groups, "time": times, "entity": entity, "split": split, "image": images}
     reserved = _reserve(roles)
     withheld = dict.fromkeys(excluded, "excluded") | reserved
@@ -105,6 +120,7 @@ def _with_roles(given: Given, data: Data, to_fit: bool) -> Table:
         image,
         next(iter(split), None),
         dropped_rows=dropped if to_fit else 0,
+        layout=layout,
         embeddings=_take(given.embeddings, rows),
         native=_take(given.native, rows),
     )

@@ -12,13 +12,15 @@ from leakworth.data.text import as_plain, as_text, blank_missing, find_column
 from leakworth.errors import InputError, reading
 
 
-def read_table(path: str | Path, text: Collection[str] = ()) -> pd.DataFrame:
+def read_table(path: str | Path, text: Collection[str] = (), header: bool | None = None) -> pd.DataFrame:
     """Read a table as every command does: the same whatever its separator, encoding or decimal mark.
 
     Parameters
     ----------
-    path : a delimited text file, gzipped or not, a Parquet file, or a workbook with one table.
+    path : delimited text, a list, JSON Lines, Parquet or a workbook. It may be gzipped, or in a zip: `data.zip/a.csv`.
     text : columns to keep as they are written, although they may hold digits.
+    header : whether the first row names the columns; without one they are `column_1`, `column_2` and so on. By
+        default that is guessed, with a warning unless the header is plain.
 
     Returns
     -------
@@ -32,7 +34,7 @@ def read_table(path: str | Path, text: Collection[str] = ()) -> pd.DataFrame:
     >>> lw.read_table(path).to_dict("index")
     {2: {'id': '007', 'kg': 1.5}, 3: {'id': '008', 'kg': 2.25}}
     """
-    cells = read_cells(Path(path))
+    cells = read_cells(Path(path), header, text)
     with reading(path):
         return typed(cells, [find_column(name, cells.columns) for name in text])
 

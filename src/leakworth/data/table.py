@@ -44,6 +44,7 @@ class Table:
     split: str | None = None
     dropped_rows: int = 0
     lookahead: str = ""  # what the audit of the feature function found
+    layout: list[str] = field(default_factory=list)  # what was guessed about the file's rows and its split column
     embeddings: np.ndarray | None = None
     native: Any = None  # from Python: the sparse matrix or frame that the user's estimator takes as it is
 
@@ -59,8 +60,8 @@ class Table:
 
     @cached_property
     def notes(self) -> dict[str, str]:
-        """What each check sampled or left out."""
-        return {}
+        """What was guessed about the file, and what each check sampled or left out."""
+        return {"layout": "; ".join(self.layout)} if self.layout else {}
 
     @cached_property
     def row_numbers(self) -> np.ndarray:

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -59,7 +60,8 @@ def _spell(value: Any) -> Any:
         text = value.decode(errors="replace")
         return text if text.isprintable() and "\N{REPLACEMENT CHARACTER}" not in text else value.hex()
     if isinstance(value, list | tuple | dict | np.ndarray):
-        return json.dumps(value, ensure_ascii=False, sort_keys=True, default=_for_json)
+        with suppress(TypeError):  # keys that JSON cannot order or spell
+            return json.dumps(value, ensure_ascii=False, sort_keys=True, default=_for_json)
     return value
 
 

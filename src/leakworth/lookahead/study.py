@@ -30,7 +30,7 @@ def study_table(given: Given, data: Data) -> tuple[Table, Lookahead | None]:
             frame = function_input(cells, data.time[0], ids)
             cells = frame.set_axis(cells.index)
         known, report, note = known_features(frame, cells, data, load_function(function))
-    return replace(make_table(Given(known, given.origin), data, to_fit=True), lookahead=note), report
+    return replace(make_table(Given(known, given.origin, notes=given.notes), data, to_fit=True), lookahead=note), report
 
 
 def function_input(cells: pd.DataFrame, time: str, text: Collection[str] = ()) -> pd.DataFrame:

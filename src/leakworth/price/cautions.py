@@ -12,7 +12,7 @@ MOST_DRIFT = 0.5
 
 def cautions_for(comparer: Comparer) -> list[str]:
     table, units = comparer.table, comparer.screen.units
-    sizes, cautions = np.bincount(units), []
+    sizes, cautions = np.bincount(units), [f"{note[0].upper()}{note[1:]}." for note in table.layout]
     if len(sizes) < CALIBRATED_GROUPS:
         cautions.append(
             f"There are only {len(sizes)} separate groups; the interval is calibrated from {CALIBRATED_GROUPS}."

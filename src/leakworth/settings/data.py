@@ -34,6 +34,7 @@ class Data(Settings):
     """All that decides the `Table`."""
 
     table: TableSource | None = Field(None, description="The samples, one to a row.")
+    header: bool | None = Field(None, description="Whether its first row names the columns. By default it is guessed.")
     target: str | None = Field(None, description="What is predicted.")
     task: Task = Field("auto", description="Numbers are a quantity, unless they are few and whole.")
     positive: str | None = Field(None, description="The class that precision, recall and AUC are about.")
@@ -66,6 +67,11 @@ class Data(Settings):
         if self.feature_function and (self.array or self.embeddings):
             raise ValueError("A `feature_function` cannot be combined with `array` or `embeddings`.")
         return self
+
+    @property
+    def named_columns(self) -> list[str]:
+        groups = [group.column for group in self.group]
+        return [name for name in (self.target, self.split, self.entity, *groups, *self.time, *self.exclude) if name]
 
     @property
     def table_sources(self) -> list[Source]:

@@ -8,6 +8,7 @@ from urllib.parse import unquote, urlsplit, urlunsplit
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from leakworth.settings.archives import holds_tables, inside_zip
 from leakworth.settings.base import REFERENCE, OneOrMore, Settings
 
 DOWNLOADS = Path("resources/downloads")
@@ -74,6 +75,7 @@ class TableSource(Settings):
     md5: str | None = None
     sha256: str | None = None
     name: str | None = None
+    member: str | None = Field(None, description="The table's name, if the source is a zip that holds several.")
     loader: str | None = Field(None, pattern=REFERENCE, description="`module:function` or `file.py:function`.")
     params: dict[str, Any] = Field({}, description="Keyword arguments for the loader.")
 
@@ -87,7 +89,19 @@ class TableSource(Settings):
 
     @property
     def file(self) -> Source | None:
-        return None if self.source is None else Source(**self.model_dump(exclude={"loader", "params"}))
+        """What is fetched and verified, which is the zip if the table is in one."""
+        if self.source is None:
+            return None
+        file, member = inside_zip((source := self._as_source()).path)
+        return source.model_copy(update={"source": str(file)}) if member else source
+
+    @property
+    def inside(self) -> str:
+        """The table's name in that zip, or nothing."""
+        return self.member or inside_zip(self._as_source().path)[1] or ""
+
+    def _as_source(self) -> Source:
+        return Source(**self.model_dump(exclude={"member", "loader", "params"}))
 
 
 class Images(Settings):
@@ -102,7 +116,7 @@ class Images(Settings):
 
 
 def is_image_source(path: Path) -> bool:
-    return path.is_dir() or path.suffix.lower() == ".zip"
+    return path.is_dir() or (path.suffix.lower() == ".zip" and not holds_tables(path))
 
 
 def _tag(text: str) -> str:
