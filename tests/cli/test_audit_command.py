@@ -57,7 +57,7 @@ def test_a_repaired_split_keeps_groups_and_copies_whole_and_text_as_text(leakwor
     table = pd.concat([visits, copies], ignore_index=True)
     table.to_csv("all.csv", index=False)
     leakworth("split", "all.csv", *ROLES, "--validation-size", "0.1")
-    assert "\n'=1+0," in Path("all-split.csv").read_text()
+    assert "\n=1+0," in Path("all-split.csv").read_text()
     written = read_table("all-split.csv").reset_index(drop=True)
     pd.testing.assert_frame_equal(written[table.columns], table)
     assert written["split"][600:].tolist() == written["split"][:600:20].tolist()

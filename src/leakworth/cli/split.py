@@ -4,43 +4,60 @@ from argparse import Namespace
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
+
 from leakworth.cli.inputs import named_relations, read_study
-from leakworth.cli.outputs import require_new
+from leakworth.cli.outputs import print_notes, require_new
+from leakworth.data.formats.file import TableFile
+from leakworth.data.formats.packed import ending_of
 from leakworth.data.parts import UNUSED
 from leakworth.data.prepare import make_table
+from leakworth.data.rewrite import write_with_column
 from leakworth.data.write import write_table
 from leakworth.errors import InputError, reading
 from leakworth.plan.repair import repaired_split
 from leakworth.relations.ids import shared_ids
 from leakworth.relations.search import found_relations
+from leakworth.settings.archives import inside_zip
 
 
 def run(options: Namespace) -> int:
-    output = options.output or options.table.absolute().with_name(
-        f"{options.table.absolute().name.partition('.')[0]}-split.csv"
-    )
-    output = output.relative_to(Path.cwd()) if output.is_relative_to(Path.cwd()) else output
-    require_new(output)
     held = {"validation": options.validation_size, "test": options.test_size}
     shares = {"train": 1 - sum(filter(None, held.values()))} | {part: share for part, share in held.items() if share}
     if shares["train"] <= 0:
         raise InputError("The test and validation sizes leave no rows to train on.")
 
-    given, study = read_study(options)
+    given, study = read_study(options, keep_file=True)
+    file, output = given.file, _output(options, given.file)
+    require_new(output, is_table=not (file and file.fits(ending_of(output.name))))
+    column = options.column
     table = make_table(given, study)
     with reading(given.origin):
-        if options.column in given.cells and options.column != table.split:
-            raise InputError(f"there is already a column {options.column!r}. Name the new one with --column.")
+        if column in given.cells and column != table.split:
+            raise InputError(f"there is already a column {column!r}. Name the new one with --column.")
         relations = [*shared_ids(table), *found_relations(table), *named_relations(table, study)]
-        parts = repaired_split(table, relations, shares, options.seed)
-    write_table(given.cells.assign(**{options.column: parts}), output)
+        parts = repaired_split(table, relations, shares, options.seed).tolist()
+    if file is None:
+        write_table(given.cells.assign(**{column: parts}), output)
+    else:
+        if not (file.header or column in given.cells or ending_of(output.name) == ".parquet"):
+            column = f"column_{file.width + 1}"  # it will be known by its position
+        write_with_column(file, column, parts, output, [*table.groups, *study.categorical])
 
-    sizes = Counter(parts.tolist())
-    print(
-        f"Wrote {output}, with {'a new' if options.column == table.split else 'the'} split in column {options.column}:"
-    )
+    sizes = Counter(parts)
+    print(f"Wrote {output}, with {'a new' if column == table.split else 'the'} split in column {column}:")
     for part in filter(sizes.get, [*shares, UNUSED]):
         print(f"  {part}: {sizes[part]:,} rows ({sizes[part] / len(parts):.1%})")
     if sizes[UNUSED]:
         print("Unused rows are inside the embargo, or have a relative in a later part.")
+    lone = [name for name in table.groups if np.bincount(table.levels[name]).max() == 1]
+    print_notes([*given.notes, *(f"no id in {name} repeats, so it keeps no rows together" for name in lone)])
     return 0
+
+
+def _output(options: Namespace, file: TableFile | None) -> Path:
+    """By default beside the table or its zip, and in its format."""
+    table = options.table.absolute()
+    ending = ".csv" if file is None else file.endings[0] + ".gz" * file.is_gzipped
+    output = options.output or inside_zip(table)[0].with_name(f"{table.name.partition('.')[0]}-split{ending}")
+    return output.relative_to(Path.cwd()) if output.is_relative_to(Path.cwd()) else output
