@@ -161,6 +161,12 @@ def test_json_lines(tmp_path):
     assert (json.loads(table["tags"][1]), table["code"].tolist()) == (lines[0]["tags"], ["007", "8", "009"])
 
 
+def test_json_lines_under_a_comment_are_not_taken_for_csv(tmp_path):
+    (tmp_path / "a.jsonl").write_text("# exported\n" + '{"a": 1, "b": 2}\n' * 3)
+    with pytest.raises(InputError, match="line 1 is not one JSON object"):
+        read_table(tmp_path / "a.jsonl")
+
+
 def zipped(path, *names):
     with zipfile.ZipFile(path, "w") as archive:
         for name in names:

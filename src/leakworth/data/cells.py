@@ -39,7 +39,7 @@ def _open(path: Path, header: bool | None) -> TableFile:
             file = Parquet(content)
         elif content.startswith((ZIP, b"\xd0\xcf\x11\xe0")):
             file = Workbook(content, header)
-        elif OPENING.match(content):
+        elif OPENING.match(content) or ending in JsonLines.endings:
             file = JsonLines(content)
         else:
             file = Delimited(content, header, ending)

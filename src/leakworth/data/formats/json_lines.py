@@ -20,7 +20,7 @@ class JsonLines(TableFile):
 
     def __init__(self, content: bytes) -> None:
         text, self._mark, self._encoding = decode(content)
-        self._lines = text.split("\n")
+        self._lines = re.findall(r"[^\r\n]*(?:\r\n|\r|\n|\Z)", text)  # `splitlines` would also cut inside strings
         self._objects = {at: _parse(line, at) for at, line in enumerate(self._lines, 1) if line.strip()}
         keys = list(dict.fromkeys(key for each in self._objects.values() for key in each))
         self._keys = dict(zip(column_names(keys), keys, strict=True))
@@ -43,7 +43,7 @@ class JsonLines(TableFile):
                 lines[number - 1] = written + line[end + 1 :]
             else:
                 lines[number - 1] = f"{line[:end]}{comma}{json.dumps(name)}{colon}{json.dumps(value)}{line[end:]}"
-        return self._mark + "\n".join(lines).encode(self._encoding)
+        return self._mark + "".join(lines).encode(self._encoding)
 
     def _values(self, name: str) -> list[Any]:
         return [each.get(self._keys[name]) for each in self._objects.values()]
