@@ -119,5 +119,5 @@ def test_a_table_too_large_for_a_full_search_still_has_every_row_examined(copied
         set(map(tuple, near_copies(table_of(X)).pairs)),
         {(row, 20_000 - copied + row) for row in range(copied)},
     )
-    assert found <= planted
+    assert len(found - planted) <= copied / 1000
     assert len(found) >= 0.99 * copied

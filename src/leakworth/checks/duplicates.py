@@ -1,39 +1,55 @@
 """Rows whose features are exactly equal."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from leakworth.checks.findings import Finding, Severity
-from leakworth.checks.related import share_of_test
+from leakworth.checks.related import FEW_COPIES, TOO_FEW, share_of_test
 from leakworth.data.folds import Fold
 from leakworth.data.ids import partners
 from leakworth.data.table import Table
 from leakworth.errors import listing
-from leakworth.relations.copies import equal_across, exact_copies
+from leakworth.relations.copies import content, exact_copies
+from leakworth.relations.relation import Relation
 
 CHECK = "duplicate_rows"
 
 
 def check(table: Table, fold: Fold) -> list[Finding]:
-    copies, originals, is_leak = equal_across(table, fold)
-    if ids := [name for name, column in table.columns.items() if column.names_rows]:
-        table.notes[CHECK] = f"set {listing(ids)} aside as row ids"
-    relation = table.once(exact_copies)
-    codes = table.matrix.patterns if relation.is_empty else relation.codes
-    findings = [_across(table, fold, copies, originals, is_leak)] if len(copies) else []
-    findings += _within(table, fold, codes) if codes.max() + 1 < len(codes) else []
-    return findings + (_conflicts(table, codes) if table.target and (is_leak or not relation.is_empty) else [])
+    relation, patterns = table.once(exact_copies), table.once(content).as_seen.patterns
+    if ids := [name for name in table.columns if name not in table.matrix.as_seen.names and not table.is_sparse]:
+        table.notes[CHECK] = f"set {listing(ids)} aside as ids or dates"
+    if patterns.max() + 1 == len(patterns):
+        return []
+    findings = _copies(table, fold, relation) or _by_chance(table, fold, replace(relation, codes=patterns))
+    if not relation.is_empty:
+        findings += _within(table, fold, relation.codes) + (_conflicts(table, relation.codes) if table.target else [])
+    return findings
 
 
-def _across(table: Table, fold: Fold, copies: np.ndarray, originals: np.ndarray, is_leak: bool) -> Finding:
-    if is_leak:
-        summary = f"{share_of_test(copies, fold)} are exact copies of training rows."
-        advice = "Drop the copies, or keep each set of them on one side with `leakworth split`."
-    else:
-        summary = f"{share_of_test(copies, fold)} equal a training row, which chance can explain in columns like these."
-        advice = "Nothing, unless you know that these rows are one record."
-    example = f"test row {table.row_numbers[copies[0]]} equals training row {table.row_numbers[originals[0]]}"
-    finding = Finding(CHECK, Severity.CRITICAL if is_leak else Severity.INFO, summary, advice)
-    return finding.at(table, copies, example, test_rows=len(fold.test))
+def _copies(table: Table, fold: Fold, relation: Relation) -> list[Finding]:
+    copies, originals = relation.crossing(fold)
+    if not len(copies):
+        return []
+    summary = f"{share_of_test(copies, fold)} are exact copies of training rows."
+    advice = "Drop the copies, or keep each set of them on one side with `leakworth split`."
+    verdict = (Severity.INFO, TOO_FEW) if len(copies) < FEW_COPIES * len(fold.test) else (Severity.CRITICAL, advice)
+    return [_shown(Finding(CHECK, verdict[0], summary, verdict[1]), table, fold, copies, originals)]
+
+
+def _by_chance(table: Table, fold: Fold, equality: Relation) -> list[Finding]:
+    rows, equals = equality.crossing(fold)
+    if not len(rows):
+        return []
+    summary = f"{share_of_test(rows, fold)} equal a training row, which chance can explain in columns like these."
+    advice = "Nothing, unless you know that these rows are one record."
+    return [_shown(Finding(CHECK, Severity.INFO, summary, advice), table, fold, rows, equals)]
+
+
+def _shown(finding: Finding, table: Table, fold: Fold, rows: np.ndarray, equals: np.ndarray) -> Finding:
+    example = f"test row {table.row_numbers[rows[0]]} equals training row {table.row_numbers[equals[0]]}"
+    return finding.at(table, rows, example, test_rows=len(fold.test))
 
 
 def _within(table: Table, fold: Fold, codes: np.ndarray) -> list[Finding]:

@@ -10,18 +10,20 @@ from leakworth.data.folds import Fold
 from leakworth.data.ids import partners
 from leakworth.data.matrix import pick
 from leakworth.data.table import Table
-from leakworth.relations.closeness import FEWEST_ROWS, NEIGHBOURS, dimensions
+from leakworth.data.times import ROW_ORDER
+from leakworth.relations.closeness import FEWEST_ROWS, dimensions
 from leakworth.relations.near import near_copies
-from leakworth.relations.space import affordable, feature_space, nearest
+from leakworth.relations.space import NEIGHBOURS, affordable, feature_space, nearest
 from leakworth.relations.windows import overlapping_windows
 
 CHECK = "near_duplicates"
+FEWEST_CHANNELS = 4
 
 
 def check(table: Table, fold: Fold) -> list[Finding]:
     claim = "are almost equal to a training row"
     advice = "Find where the copies come from, and keep each set on one side with `leakworth split`."
-    return check_relation(table, fold, table.once(near_copies), CHECK, claim, advice) or _serial(table, fold)
+    return check_relation(table, fold, table.once(near_copies), CHECK, claim, advice) + consecutive(table, fold)
 
 
 def check_windows(table: Table, fold: Fold) -> list[Finding]:
@@ -36,9 +38,9 @@ def check_windows(table: Table, fold: Fold) -> list[Finding]:
     return findings
 
 
-def _serial(table: Table, fold: Fold) -> list[Finding]:
+def consecutive(table: Table, fold: Fold) -> list[Finding]:
     """Consecutive samples of one recording. No row copies another, so the leak is one of time."""
-    if not table.once(_follows_its_order):
+    if len(table.matrix.measured) < FEWEST_CHANNELS or not table.once(_follows_its_order):
         return []
     space, codes = table.once(feature_space), table.matrix.patterns
     first = partners(codes, fold.train)
@@ -49,16 +51,16 @@ def _serial(table: Table, fold: Fold) -> list[Finding]:
     distances, rows = nearest(space.points, queries, references, min(NEIGHBOURS, len(references)))
     adjacent = np.flatnonzero(np.abs(rows[:, 0] - queries) <= 2)
     # In few dimensions, sorting the table by one column is enough to make neighbours adjacent.
-    is_rich = len(table.matrix.measured) >= 4 and np.median(dimensions(distances)) >= 2.5
+    is_rich = np.median(dimensions(distances)) >= 2.5
     if not is_rich or len(adjacent) < max(30, 0.35 * len(queries), 30 * len(queries) / len(fold.train)):
         return []
     summary = (
         f"For {len(adjacent):,} of {len(queries):,} compared test rows, the most similar training row is next to it "
         "in the table. The rows look like consecutive samples or overlapping windows."
     )
-    advice = "Split by recording, or in blocks of time: give `@row` as the time."
+    advice = "Split by recording, or in blocks of time: `--time @row`."
     test, train = table.row_numbers[[queries[adjacent[0]], rows[adjacent[0], 0]]]
-    finding = Finding(CHECK, Severity.WARNING, summary, advice)
+    finding = Finding(CHECK, Severity.WARNING, summary, advice, columns=[ROW_ORDER])
     return [
         finding.at(table, queries[adjacent], f"test row {test} and training row {train}", compared_rows=len(queries))
     ]

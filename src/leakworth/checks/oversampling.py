@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from leakworth.checks.related import FEW_COPIES
 from leakworth.data.folds import Fold
+from leakworth.data.matrix import Matrix
 from leakworth.data.table import Table
 from leakworth.relations.chance import ALPHA, poisson_tail
-from leakworth.relations.copies import equal_across
+from leakworth.relations.copies import exact_copies
 from leakworth.relations.space import affordable, feature_space, nearest
 
 MOST_CLASSES = 50
@@ -15,19 +17,16 @@ STRAIGHT, BENT = 2e-3, 6e-2  # sines of the angle between two neighbours
 
 
 def copied_minority(table: Table, fold: Fold) -> np.ndarray:
-    """The copied test rows, if some class has many and another large one has next to none."""
-    if not table.classes or table.image:
+    """The copied test rows, if some class has many copies and one that was larger before them has next to none."""
+    if not table.classes or table.image or (relation := table.once(exact_copies)).is_empty:
         return fold.test[:0]
-    codes, labels = table.matrix.as_seen.patterns, table.strata
-    if codes.max() + 1 == len(codes):
-        return fold.test[:0]
-    repeated = np.bincount(labels, np.bincount(codes)[codes] > 1)
-    sizes = np.bincount(labels)
-    rates = repeated / np.maximum(sizes, 1)
-    spared = sizes[rates <= 0.02 * rates.max()].sum() / len(labels)
-    is_selective = (1 - spared) ** (repeated.sum() / 2) < 0.01
-    copies, _, is_leak = equal_across(table, fold) if is_selective else (fold.test, None, False)
-    return copies if is_leak and len(copies) >= 2 else copies[:0]
+    labels, copies = table.strata, relation.crossing(fold)[0]
+    sizes, originals = np.bincount(labels), np.bincount(labels, 1 / np.bincount(relation.codes)[relation.codes])
+    rates = 1 - originals / np.maximum(sizes, 1)
+    is_spared = rates <= 0.02 * rates.max()
+    is_selective = (1 - sizes[is_spared].sum() / len(labels)) ** (sizes - originals).sum() < 0.01
+    is_many = len(copies) >= max(2, FEW_COPIES * len(fold.test))
+    return copies if is_selective and is_many and is_spared[originals.argmax()] else copies[:0]
 
 
 def interpolated(table: Table, fold: Fold) -> np.ndarray:
@@ -39,19 +38,13 @@ def interpolated(table: Table, fold: Fold) -> np.ndarray:
     queries = affordable(fold.test, len(fold.train), space)
     if len(queries) < len(fold.test):
         table.notes["preprocessing_leakage"] = f"looked for SMOTE around {len(queries):,} sampled test rows"
-    columns = matrix.measured[:MOST_AXES]
-    scale = np.nanstd(matrix.glance[:, columns].clip(-1e15, 1e15), 0)
     straight, bent = [queries[:0]], 0
     for label in np.unique(labels[queries]):
         own, references = queries[labels[queries] == label], fold.train[labels[fold.train] == label]
         if len(references) < 4:
             continue
         around = nearest(space.points, own, references, min(NEIGHBOURS, len(references)))[1]
-        with np.errstate(invalid="ignore"):
-            arms = (
-                matrix.values[around[..., None], columns].astype(float) - matrix.values[own[:, None], columns][:, None]
-            )
-        sines = _smallest_sines(np.nan_to_num(arms / scale, posinf=0, neginf=0))
+        sines = _smallest_sines(*_arms(matrix, own, around))
         straight.append(own[sines < STRAIGHT])
         bent += int(((sines >= STRAIGHT) & (sines < BENT)).sum())
     rows = np.sort(np.concatenate(straight))
@@ -59,16 +52,41 @@ def interpolated(table: Table, fold: Fold) -> np.ndarray:
     return rows if poisson_tail(len(rows), (bent + 0.03) * 4 * STRAIGHT / BENT) < ALPHA else rows[:0]
 
 
-def _smallest_sines(arms: np.ndarray) -> np.ndarray:
+def _arms(matrix: Matrix, rows: np.ndarray, around: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The steps from each row to its neighbours: in the columns that hold a line exactly, and in whole numbers.
+
+    SMOTE's libraries cut its points back to a column's type, so those are only within one of the line.
+    """
+    glance = matrix.glance[:, matrix.measured].clip(-1e15, 1e15)
+    is_whole = ~(glance % 1 > 0).any(0)
+    is_whole &= (~is_whole).sum() >= 2
+    needed, places = np.unique(np.column_stack([rows, around]), return_inverse=True)
+    values = np.nan_to_num(matrix.values[np.ix_(needed, matrix.measured)].astype(float), posinf=0, neginf=0)
+    exact, whole = (values / np.nanstd(glance, 0))[:, ~is_whole], values[:, is_whole][:, :MOST_AXES]
+    if exact.shape[1] > MOST_AXES:  # a projection keeps lines straight, and unlike a few columns sees every bend
+        exact = exact @ np.random.default_rng(0).standard_normal((exact.shape[1], MOST_AXES))
+    places = places.reshape(len(rows), -1)
+    return exact[places[:, 1:]] - exact[places[:, :1]], whole[places[:, 1:]] - whole[places[:, :1]]
+
+
+def _smallest_sines(arms: np.ndarray, whole: np.ndarray) -> np.ndarray:
     """For each row, the smallest angle between the lines to two of its neighbours that no grid explains."""
     lengths = np.linalg.norm(arms, axis=2)
-    usable = ((arms != 0).sum(2) >= 3) & (lengths > 0.02 * np.median(lengths, axis=1, keepdims=True))
+    moved = (arms != 0).sum(2)
+    usable = (
+        (moved >= 2) & (moved + (whole != 0).sum(2) >= 3) & (lengths > 0.02 * np.median(lengths, axis=1, keepdims=True))
+    )
     lengths = np.where(usable, lengths, 1)
     directions = arms / lengths[..., None]
     one, other = np.triu_indices(arms.shape[1], 1)
-    sines = np.sqrt(np.maximum(1 - (directions @ directions.transpose(0, 2, 1))[:, one, other] ** 2, 0))
+    cosines = (directions @ directions.transpose(0, 2, 1))[:, one, other]
+    sines = np.sqrt(np.maximum(1 - cosines**2, 0))
     ratios = np.maximum(lengths[:, one], lengths[:, other]) / np.minimum(lengths[:, one], lengths[:, other])
     on_grid = (np.abs(12 * ratios - (12 * ratios).round()) < 1e-4) | (ratios < 1.02)
     usable = usable[:, one] & usable[:, other]
     is_a_line = (usable & (sines < 5 * BENT)).sum(1) > 0.6 * usable.sum(1)
+    row, pair = np.nonzero(usable & (sines < BENT))
+    stretch = (cosines[row, pair] * lengths[row, other[pair]] / lengths[row, one[pair]])[:, None]
+    misses = np.abs(whole[row, other[pair]] - stretch * whole[row, one[pair]])
+    usable[row, pair] = (misses <= 1 + np.abs(stretch)).all(1)
     return np.where(usable & ~on_grid & ~is_a_line[:, None], sines, 1).min(1)

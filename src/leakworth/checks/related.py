@@ -11,6 +11,8 @@ from leakworth.data.table import Table
 from leakworth.relations.chance import ALPHA, poisson_tail
 from leakworth.relations.relation import Relation
 
+FEW_COPIES = 1 / 400  # of the test rows: they move an accuracy by a quarter of a point at most
+TOO_FEW = "Nothing: they are under one test row in 400. `leakworth split` keeps them together."
 KEEP_TOGETHER = "Keep related rows on one side, with `leakworth split`."
 
 
@@ -31,6 +33,8 @@ def check_relation(
     finding = Finding(check, severity, f"{share_of_test(rows, fold)} {claim}.", advice)
     if poisson_tail(len(rows), relation.by_chance * len(fold.test)) >= ALPHA:
         finding = replace(finding, severity=Severity.INFO, advice="Nothing: chance can explain so few.")
+    elif relation.kind == "duplicates" and len(rows) < FEW_COPIES * len(fold.test):
+        finding = replace(finding, severity=Severity.INFO, advice=TOO_FEW)
     example = f"test row {table.row_numbers[rows[0]]} and training row {table.row_numbers[partners[0]]}"
     return [finding.at(table, rows, example, test_rows=len(fold.test))]
 

@@ -18,6 +18,8 @@ DATE = (
 FEWEST_IDS = 20  # in a shorter column, all values may differ by chance
 FEWEST_WORDS = 4  # in a typical cell of free text; names and labels are shorter
 SMALLEST_DRAWN_ID = 1e5  # smaller numbers that never repeat are as likely to be amounts
+MOSTLY = 0.9  # of the cells, that must show a kind
+MOST_RESTARTS = 2  # of a counter, as when three files are joined; hours and months restart far more often
 PEEK = 200
 
 
@@ -25,6 +27,7 @@ class Column(NamedTuple):
     kind: Kind
     evidence: str  # completes "it ..."
     names_rows: bool = False  # it would tell two copies of one row apart, so they are compared without it
+    is_counter: bool = False  # it follows the order of the rows, now or before they were shuffled
 
     @property
     def is_feature(self) -> bool:
@@ -41,17 +44,22 @@ def describe_columns(frame: pd.DataFrame) -> dict[str, Column]:
 
 
 def _describe(column: pd.Series) -> Column:
-    if not column.count():
+    filled = column.dropna() if column.hasnans else column
+    if filled.empty:
         return Column("empty", "is empty")
-    text = column.dropna().head(PEEK) if is_text(column) else None
-    is_unique = column.head(5 * PEEK).is_unique and column.is_unique
-    never_repeats = is_unique and len(column) >= FEWEST_IDS and not column.hasnans
-    if column.dtype.kind == "M" or (text is not None and text.str.fullmatch(DATE).mean() > 0.9):
+    text = filled.head(PEEK) if is_text(column) else None
+    is_unique = len(filled) >= MOSTLY * len(column) and filled.head(5 * PEEK).is_unique and filled.is_unique
+    never_repeats = is_unique and len(filled) >= FEWEST_IDS
+    if column.dtype.kind == "M" or (text is not None and text.str.fullmatch(DATE).mean() > MOSTLY):
         return Column("date", "holds dates", never_repeats)
+    if column.dtype.kind in "iuf" and _counts_rows(filled, never_repeats):
+        return Column("id", "looks like an id, as it counts the rows", True, is_counter=True)
     if ID_NAME.search(str(column.name)):
         return Column("id", "looks like an id, by its name", is_unique)
+    if text is None and never_repeats and _is_drawn(filled):
+        return Column("id", "looks like an id, as its long numbers are evenly spread and never repeat", True)
     if text is None:
-        return (_numbered(column) if never_repeats else None) or Column("number", "holds numbers")
+        return Column("number", "holds numbers")
     if text.str.count(" ").median() + 1 >= FEWEST_WORDS:
         return Column("text", "holds free text" + " that never repeats" * never_repeats, never_repeats)
     if never_repeats:
@@ -59,14 +67,23 @@ def _describe(column: pd.Series) -> Column:
     return Column("category", "holds labels that repeat")
 
 
-def _numbered(column: pd.Series) -> Column | None:
-    """A counter, shuffled or not, or long numbers that are spread evenly, as no amount is."""
-    values = np.sort(column.to_numpy(float))
+def _counts_rows(column: pd.Series, never_repeats: bool) -> bool:
+    """A counter that was shuffled or thinned, or one in order that starts again."""
+    if len(column) < FEWEST_IDS or not (never_repeats or (column.head(FEWEST_IDS).diff() == 1).any()):
+        return False
+    values = column.to_numpy(float)
     if not np.isfinite(values).all() or (values % 1).any():
-        return None
-    if np.ptp(values) < 2 * len(values) or column.is_monotonic_increasing:
-        return Column("id", "looks like an id, as it counts the rows", True)
-    unevenness = np.abs((values - values[0]) / np.ptp(values) - np.linspace(0, 1, len(values))).max()
-    if np.median(values) >= SMALLEST_DRAWN_ID and unevenness < 2 / len(values) ** 0.5:  # Kolmogorov's bound
-        return Column("id", "looks like an id, as its long numbers are evenly spread and never repeat", True)
-    return None
+        return False
+    if never_repeats:
+        return bool(np.ptp(values) < 2 * len(values))
+    steps = np.diff(values)
+    return bool(np.mean(steps == 1) > MOSTLY and (steps <= 0).sum() <= MOST_RESTARTS)
+
+
+def _is_drawn(column: pd.Series) -> bool:
+    """Long whole numbers that are spread evenly, as few amounts are."""
+    values = np.sort(column.to_numpy(float))
+    if not np.isfinite(values).all() or (values % 1).any() or np.median(values) < SMALLEST_DRAWN_ID:
+        return False
+    unevenness = np.abs((values - values[0]) / max(np.ptp(values), 1) - np.linspace(0, 1, len(values))).max()
+    return bool(unevenness < 2 / len(values) ** 0.5)  # Kolmogorov's bound

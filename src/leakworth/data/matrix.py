@@ -1,7 +1,7 @@
 """A table's columns as one numeric matrix, which is what the checks and the searches for copies read."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from leakworth.data.columns import Column, Kind, describe_columns
 MOST_DENSE_CELLS = 50_000_000
 GLANCE = 20_000  # rows that describe a column well enough
 FEWEST_LEVELS = 11  # a numeric column with this many values is a measurement
+QUARTERS = 4
 
 
 @dataclass(frozen=True)
@@ -25,14 +26,15 @@ class Matrix:
     categories: dict[int, pd.Index]  # what the codes of each categorical column stand for
     seen: int  # so many columns, the first, are features
     sparse: Any = None  # the whole matrix, when `values` holds only its fullest columns
+    dummies: dict[int, list[str]] = field(default_factory=dict)  # the columns that each folded category stands for
 
     @cached_property
     def as_seen(self) -> "Matrix":
         """Without the ids and dates that no model sees, unless they are all that there is."""
         if (seen := self.seen) in (0, len(self.names)):
             return self
-        categories = {at: labels for at, labels in self.categories.items() if at < seen}
-        return Matrix(self.values[:, :seen], self.names[:seen], self.kinds[:seen], categories, seen)
+        categories, dummies = ({at: by[at] for at in by if at < seen} for by in (self.categories, self.dummies))
+        return Matrix(self.values[:, :seen], self.names[:seen], self.kinds[:seen], categories, seen, None, dummies)
 
     @cached_property
     def glance(self) -> np.ndarray:
@@ -57,15 +59,29 @@ class Matrix:
         return self.numeric[self.levels[self.numeric] >= FEWEST_LEVELS]
 
     @cached_property
+    def quarters(self) -> np.ndarray:
+        """Each row's hash over every fourth column, four times. Rows that differ in two columns share two of them."""
+        return np.stack([hash_rows(self.values[:, first::QUARTERS], first) for first in range(QUARTERS)])
+
+    @cached_property
     def patterns(self) -> np.ndarray:
         """A code per row, the same for equal rows."""
         if self.sparse is None:
-            return pd.factorize(hash_rows(self.values))[0]
+            return pd.factorize(self.quarters.sum(0))[0]
         cells = _mix(_mix(self.sparse.indices.astype(np.uint64) + np.uint64(1)) ^ _bits(self.sparse.data))
         return pd.factorize(np.diff(np.append(np.uint64(0), cells.cumsum())[self.sparse.indptr]))[0]
 
+    @cached_property
+    def distinct(self) -> np.ndarray:
+        """The first row of each pattern."""
+        return np.flatnonzero(np.diff(np.maximum.accumulate(self.patterns), prepend=-1))
+
     def named(self, columns: Any) -> list[str]:
         return [self.names[column] for column in columns]
+
+    def members(self, columns: Any) -> list[str]:
+        """The table's columns behind these."""
+        return [name for column in columns for name in self.dummies.get(column, [self.names[column]])]
 
 
 def pick(rows: np.ndarray, most: int) -> np.ndarray:
@@ -73,9 +89,9 @@ def pick(rows: np.ndarray, most: int) -> np.ndarray:
     return rows if len(rows) <= most else rows[np.sort(np.random.default_rng(0).choice(len(rows), most, False))]
 
 
-def hash_rows(values: np.ndarray) -> np.ndarray:
+def hash_rows(values: np.ndarray, salt: int = 0) -> np.ndarray:
     """A 64-bit hash of each row, in which NaN equals NaN and -0.0 equals 0.0."""
-    hashes = np.zeros(len(values), np.uint64)
+    hashes = _mix(np.full(1, salt, np.uint64)).repeat(len(values))
     for start in range(0, len(values), 1 << 14):  # a block that stays in the cache
         block = hashes[start : start + (1 << 14)]
         for column in values[start : start + (1 << 14)].T:
@@ -105,8 +121,11 @@ def _mix(bits: np.ndarray) -> np.ndarray:
 
 def dense_matrix(frame: pd.DataFrame, columns: Mapping[str, Column], features: Collection[str]) -> Matrix:
     """The columns that do more than name their rows, with the features first."""
-    names = [name for name, column in columns.items() if not column.names_rows or len(columns) == 1]
-    seen = set(features).intersection(names)
+    # Beside a text that repeats, one that does not is a new answer to it, and no mere name.
+    has_passages = any(column.kind == "text" and not column.names_rows for column in columns.values())
+    answers = [name for name, column in columns.items() if column.kind == "text" and has_passages]
+    names = [name for name, column in columns.items() if not column.names_rows or len(columns) == 1 or name in answers]
+    seen = {*features, *answers}.intersection(names)
     names.sort(key=lambda name: name not in seen)
     frame, kinds = frame[names], [columns[name].kind for name in names]
     if all(isinstance(kind, np.dtype) and kind.kind == "f" for kind in frame.dtypes):

@@ -3,12 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from leakworth.data.matrix import pick
 from leakworth.errors import CheckSkippedError
 from leakworth.relations.chance import beyond_chance
-from leakworth.relations.space import Space, affordable, alongside, nearest
+from leakworth.relations.space import NEIGHBOURS, Space, alongside, others_near
 
-NEIGHBOURS, FEWEST_ROWS = 24, 13
+FEWEST_ROWS = 13
 # A copy lies within this share of the distance to the neighbour of this rank, from 0. A row with more copies needs
 # them tighter, or every small cluster would count.
 LOOSEST = {3: 0.4, 6: 0.2, 12: 0.06, NEIGHBOURS - 1: 0.06}
@@ -25,11 +24,12 @@ def close_pairs(space: Space, rows: np.ndarray) -> Pairs:
     """Where a full search would cost too much, quick orderings of all the rows say which ones deserve it."""
     if len(rows) < FEWEST_ROWS:
         raise CheckSkippedError(f"it needs {FEWEST_ROWS} different rows")
-    if (batch := len(affordable(rows, len(rows), space))) == len(rows):
-        return _search(space, rows, rows, len(rows))
-    batch, candidates = batch // 2, alongside(space, rows, 0)
-    sampled = _search(space, pick(rows, batch), rows, batch)
-    found = [_search(space, _tightest(candidates.nsmallest(batch, "tightness"))[:batch], rows, len(rows))]
+    graph = space.sample_graph(rows)
+    sampled, batch = _among(space, *graph, len(rows), len(graph[0])), len(graph[0])
+    if batch == len(rows):
+        return sampled
+    candidates = alongside(space, rows, 0)
+    found = [_search(space, _tightest(candidates.nsmallest(batch, "tightness"))[:batch], rows)]
     if len(sampled[0]) or len(found[0][0]):
         candidates = pd.concat([candidates, *(alongside(space, rows, order) for order in range(1, ORDERS))])
     if len(sampled[0]):  # copies are too many to search for each, so the sample says what they look like
@@ -37,7 +37,7 @@ def close_pairs(space: Space, rows: np.ndarray) -> Pairs:
     elif len(found[0][0]):
         suspects = _tightest(candidates[candidates["tightness"] < LOOSEST[3]])
         while len(found[-1][0]) and len(suspects):
-            found.append(_search(space, suspects[:batch], rows, len(rows)))
+            found.append(_search(space, suspects[:batch], rows))
             suspects = suspects[batch:]
     return np.concatenate([pairs for pairs, _ in found]), np.concatenate([distances for _, distances in found])
 
@@ -47,22 +47,26 @@ def _tightest(candidates: pd.DataFrame) -> np.ndarray:
     return pd.unique(candidates.sort_values("tightness", kind="stable")[["a", "b"]].to_numpy().ravel())
 
 
-def _search(space: Space, queries: np.ndarray, rows: np.ndarray, trials: int) -> Pairs:
-    """The queries' copies. They were the most promising of so many `trials`.
+def _search(space: Space, queries: np.ndarray, rows: np.ndarray) -> Pairs:
+    """The copies of the queries, which were the most promising of all the rows."""
+    if not len(queries):
+        return np.empty((0, 2), np.intp), np.empty(0)
+    return _among(space, queries, *others_near(space.points, queries, rows, NEIGHBOURS), len(rows), len(rows))
+
+
+def _among(
+    space: Space, queries: np.ndarray, distances: np.ndarray, neighbours: np.ndarray, rows: int, trials: int
+) -> Pairs:
+    """The queries' copies among their neighbours. The queries were the most promising of so many `trials`.
 
     In D dimensions, a neighbour within a share t of the distance to the k-th has a chance of about k * t ** D.
     """
-    if not len(queries):
-        return np.empty((0, 2), np.intp), np.empty(0)
-    distances, neighbours = nearest(space.points, queries, rows, min(NEIGHBOURS + 1, len(rows)))
-    is_other = np.arange(distances.shape[1]) != (neighbours == queries[:, None]).argmax(1)[:, None]
-    distances, neighbours = (found[is_other].reshape(len(queries), -1) for found in (distances, neighbours))
     blurred = np.hypot(distances.astype(float), max(space.grain, 1e-7 * distances.max(), 1e-30))
     local = dimensions(blurred)
     powers = CAUTION * np.minimum(np.minimum(local, np.median(local)), space.informative[queries])
     chances, far = np.ones(len(queries)), distances[:, FEWEST_ROWS - 2]
     for rank, loosest in LOOSEST.items():
-        k = min(rank, max(distances.shape[1] // 2, len(rows) // FEWEST_SETS))
+        k = min(rank, max(distances.shape[1] // 2, rows // FEWEST_SETS))
         # Outliers that share a code such as -999 are far from the rest, but no closer to each other than is usual.
         ratios = blurred[:, 0] / np.minimum(blurred[:, k], np.median(blurred[:, -1]) if k > min(LOOSEST) else np.inf)
         far = np.where((ratios < loosest) & (chances == 1), np.maximum(far, distances[:, k]), far)

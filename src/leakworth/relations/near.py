@@ -1,25 +1,38 @@
-"""Rounded, jittered or resampled copies: rows whose measurements are almost equal."""
+"""Rounded, jittered, resampled or edited copies: rows that are almost equal."""
 
 import numpy as np
 
 from leakworth.data.ids import linked
 from leakworth.data.matrix import Matrix
 from leakworth.data.table import Table
+from leakworth.errors import CheckSkippedError
 from leakworth.relations.closeness import close_pairs
-from leakworth.relations.copies import NAME, comparable
+from leakworth.relations.copies import NAME, content
+from leakworth.relations.edits import edited_copies, with_equals
 from leakworth.relations.relation import Relation
 from leakworth.relations.space import feature_space
 
 
 def near_copies(table: Table) -> Relation:
-    matrix = comparable(table).as_seen
-    distinct = np.flatnonzero(np.diff(np.maximum.accumulate(matrix.patterns), prepend=-1))
-    pairs, distances = close_pairs(table.once(feature_space), distinct)
+    """Those that either search finds: by distance, or by the cells that were left as they were."""
+    found, reasons = [], []
+    for search in (_close_copies, edited_copies):
+        try:
+            found.append(search(table))
+        except CheckSkippedError as reason:
+            reasons.append(str(reason))
+    if not found:
+        raise CheckSkippedError(", or ".join(dict.fromkeys(reasons)))
+    pairs, scores = (np.concatenate([getattr(each, part) for each in found]) for part in ("pairs", "scores"))
+    codes = linked([each.codes for each in found if not each.is_empty], len(table))
+    return Relation.of_pairs(NAME, "duplicates", len(table), pairs, scores, codes=codes)
+
+
+def _close_copies(table: Table) -> Relation:
+    matrix = table.once(content).as_seen
+    pairs, distances = close_pairs(table.once(feature_space), matrix.distinct)
     agree = _mostly_agree(matrix, pairs)
-    # One row stood for all that equal it.
-    is_paired = np.isin(matrix.patterns, matrix.patterns[pairs[agree]])
-    codes = linked([np.where(is_paired, matrix.patterns, -1)], len(table))
-    return Relation.of_pairs(NAME, "duplicates", len(table), pairs[agree], 1 / (1 + distances[agree]), codes=codes)
+    return with_equals(matrix, pairs[agree], 1 / (1 + distances[agree]))
 
 
 def _mostly_agree(matrix: Matrix, pairs: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Rows as points, and their nearest neighbours."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ from leakworth.data.table import Table
 from leakworth.errors import CheckSkippedError
 
 BLOCK = 1024
+NEIGHBOURS = 24
 MOST_PAIRS = 400_000_000  # compared per search; past it the queries are sampled
 FEWEST_QUERIES = 500
 MOST_AXES = 512
@@ -21,6 +22,15 @@ class Space:
     points: np.ndarray  # float32, by rows
     informative: np.ndarray  # how many columns of each row hold something other than a filler value
     grain: float  # rounding alone puts rows about this far apart
+    _graphs: dict[int, tuple[np.ndarray, np.ndarray, np.ndarray]] = field(default_factory=dict)
+
+    def sample_graph(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """As many of the rows as is affordable, their distances to their neighbours, and those neighbours."""
+        if (key := hash(rows.tobytes())) not in self._graphs:
+            queries = affordable(rows, len(rows), self)
+            queries = pick(queries, len(queries) // 2) if len(queries) < len(rows) else queries
+            self._graphs[key] = queries, *others_near(self.points, queries, rows, min(NEIGHBOURS, len(rows) - 1))
+        return self._graphs[key]
 
 
 def feature_space(table: Table) -> Space:
@@ -86,6 +96,13 @@ def alongside(space: Space, rows: np.ndarray, seed: int) -> pd.DataFrame:
     return pairs.assign(tightness=np.hypot(distance, space.grain) / spacing)
 
 
+def others_near(points: np.ndarray, queries: np.ndarray, rows: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """As `nearest`, for queries that are among the rows, and are not their own neighbours."""
+    distances, neighbours = nearest(points, queries, rows, k + 1)
+    is_other = np.arange(k + 1) != (neighbours == queries[:, None]).argmax(1)[:, None]
+    return distances[is_other].reshape(-1, k), neighbours[is_other].reshape(-1, k)
+
+
 def nearest(points: np.ndarray, queries: np.ndarray, references: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     """Each query row's distances to its k nearest reference rows, nearest first, and those rows."""
     found = [_nearest(points, queries[start : start + BLOCK], references, k) for start in range(0, len(queries), BLOCK)]
@@ -95,18 +112,33 @@ def nearest(points: np.ndarray, queries: np.ndarray, references: np.ndarray, k: 
 def _nearest(points: np.ndarray, queries: np.ndarray, references: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     own = points[queries]
     doubled = np.hstack([-2 * own, np.ones((len(own), 1), np.float32)])
-    best, rows = np.full((len(own), k), np.inf, np.float32), np.zeros((len(own), k), np.intp)
-    for start in range(0, len(references), BLOCK):
-        block = references[start : start + BLOCK]
+    # Each block is drawn from all over the table, so after the first few hardly any row is closer than the best so far.
+    blocks, waiting = max(1, len(references) // max(BLOCK, k)), list[tuple[np.ndarray, ...]]()
+    for at in range(blocks):
+        block = references[at::blocks]
         others = points[block]
         # The squared distance, less the query's own squared length, in one product.
         ranks = doubled @ np.hstack([others, np.einsum("ij,ij->i", others, others)[:, None]]).T
-        closer = np.flatnonzero(ranks.min(1) < best.max(1))
-        merged = np.hstack([best[closer], ranks[closer]])
-        keep = np.argpartition(merged, k - 1, axis=1)[:, :k]
-        kept_rows = np.take_along_axis(rows[closer], np.minimum(keep, k - 1), 1)
-        rows[closer] = np.where(keep < k, kept_rows, block[np.maximum(keep - k, 0)])
-        best[closer] = np.take_along_axis(merged, keep, 1)
+        if not at:
+            keep = np.argpartition(ranks, k - 1, axis=1)[:, :k]
+            best, rows = np.take_along_axis(ranks, keep, 1), block[keep]
+        else:
+            query, place = np.divmod(np.flatnonzero(ranks < best.max(1, keepdims=True)), len(block))
+            waiting.append((query, ranks[query, place], block[place]))
+        if waiting and (at & (at + 1) == 0 or at == blocks - 1):  # each time that the rows seen have doubled
+            best, rows, waiting = *_best_of(best, rows, *map(np.concatenate, zip(*waiting, strict=True))), []
     distances = np.stack([np.linalg.norm(points[column] - own, axis=1) for column in rows.T], 1)  # without cancellation
     order = np.argsort(distances, axis=1, kind="stable")
     return np.take_along_axis(distances, order, 1), np.take_along_axis(rows, order, 1)
+
+
+def _best_of(
+    best: np.ndarray, rows: np.ndarray, queries: np.ndarray, ranks: np.ndarray, others: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each query's best, among those that it had and these."""
+    count, k = best.shape
+    queries, ranks = np.append(np.arange(count).repeat(k), queries), np.append(best, ranks)
+    order = np.argsort(ranks)
+    order = order[np.argsort(queries[order].astype(np.int16), kind="stable")]
+    keep = order[queries[order].searchsorted(np.arange(count))[:, None] + np.arange(k)]
+    return ranks[keep], np.append(rows, others)[keep]

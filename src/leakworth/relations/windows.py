@@ -1,7 +1,5 @@
 """Rows that are overlapping windows of one signal."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
@@ -17,20 +15,23 @@ NAME = "overlapping windows"
 RUNS = (3, 6, 12)  # short runs find small overlaps; long ones tell in a coarsely rounded signal
 SAMPLED_CELLS, FEWEST_SAMPLED = 300_000, 500  # that decide whether the rows are windows
 CELLS_AT_ONCE = 2_000_000
+WEIGHTS = np.random.default_rng(0).integers(1 << 62, size=RUNS[-1], dtype=np.uint64) | np.uint64(1)
 
 
 def overlapping_windows(table: Table) -> Relation:
     """A window that overlaps another holds that one's first or last values, at another place.
 
-    The same values in reverse order are just as likely by chance, so they serve as the control.
+    The same values in reverse order are just as likely by chance, so they serve as a control. Where the columns
+    measure different things they are not, so a second control takes the last value from another row.
     """
     matrix, every = comparable(table).as_seen, np.arange(len(table))
     if (width := len(matrix.measured)) < 5:
         raise CheckSkippedError("it needs five numeric columns with many values")
     sample, collisions, telling = pick(every, max(FEWEST_SAMPLED, SAMPLED_CELLS // width)), _collisions(matrix), []
     for run, ends in _ends(matrix).items():
-        is_control, rows, *_ = _overlaps(matrix, sample, run, ends)
-        hits, control = (len(np.unique(rows[is_control == side])) for side in (0, 1))
+        is_control, rows, *_ = _overlaps(matrix, sample, run, ends, controls=True)
+        hits, *controls = (len(np.unique(rows[is_control == side])) for side in range(3))
+        control = max(controls)
         # The control may well find nothing; how often single values are equal then sets the bar.
         least = min(1, 2 * len(sample) * width * len(table) * collisions ** (0.7 * run))
         if poisson_tail(hits, 2 * control + least) < ALPHA:
@@ -49,9 +50,10 @@ def _every_pair(matrix: Matrix, run: int, ends: list[np.ndarray]) -> tuple[np.nd
     count, packed = len(matrix.values), []
     shape = len(matrix.measured), count, count
     for rows in np.array_split(np.arange(count), count * shape[0] // CELLS_AT_ONCE + 1):
-        is_control, one, other, shift = _overlaps(matrix, rows, run, ends)
-        keys: Any = np.ravel_multi_index((shift, np.minimum(one, other), np.maximum(one, other)), shape)
-        packed.append(keys[is_control == 0])
+        _, one, other, shift = _overlaps(matrix, rows, run, ends, controls=False)
+        packed.append(
+            np.atleast_1d(np.ravel_multi_index((shift, np.minimum(one, other), np.maximum(one, other)), shape))
+        )
     ordered = np.sort(np.concatenate(packed))[::-1]
     shifts, *sides = np.unravel_index(ordered[np.append(True, ordered[1:] != ordered[:-1])], shape)
     return np.stack(sides, axis=1, dtype=np.int32), np.asarray(shifts, np.float32)
@@ -75,16 +77,20 @@ def _ends(matrix: Matrix) -> dict[int, list[np.ndarray]]:
     }
 
 
-def _hash_runs(bits: np.ndarray, run: int, reverse: bool = False) -> np.ndarray:
-    weights = np.random.default_rng(0).integers(1 << 62, size=run, dtype=np.uint64) | np.uint64(1)
-    return sliding_window_view(bits, run, axis=1) @ (weights[::-1] if reverse else weights)
+def _hash_runs(bits: np.ndarray, run: int) -> np.ndarray:
+    return sliding_window_view(bits, run, axis=1) @ WEIGHTS[:run]
 
 
-def _overlaps(matrix: Matrix, rows: np.ndarray, run: int, ends: list[np.ndarray]) -> np.ndarray:
-    """Four values for each find: 1 if it is the control's, the row, the row whose end lies in it, and the shift."""
+def _controls(bits: np.ndarray, run: int) -> list[np.ndarray]:
+    borrowed = np.random.default_rng(0).permutation(bits)[:, run - 1 :] * WEIGHTS[run - 1]
+    return [_hash_runs(bits[:, ::-1], run)[:, ::-1], _hash_runs(bits[:, :-1], run - 1) + borrowed]
+
+
+def _overlaps(matrix: Matrix, rows: np.ndarray, run: int, ends: list[np.ndarray], controls: bool) -> np.ndarray:
+    """Four values for each find: the control's number or 0, the row, the row whose end lies in it, and the shift."""
     windows = matrix.values[rows][:, matrix.measured]
     bits, runs = hash_cells(windows), sliding_window_view(windows, run, axis=1)
-    wanted, found = np.stack([_hash_runs(bits, run), _hash_runs(bits, run, reverse=True)]), []
+    wanted, found = np.stack([_hash_runs(bits, run), *(_controls(bits, run) if controls else [])]), []
     for hashes, own_place in zip(ends, (0, runs.shape[1] - 1), strict=True):
         matched = np.flatnonzero(pd.Series(hashes).isin(wanted.ravel()))
         distinct, first = np.unique(hashes[matched], return_index=True)

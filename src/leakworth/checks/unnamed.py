@@ -1,0 +1,121 @@
+"""What the user did not name: groups, subjects, dates and pairs. Each finding gives the flag that settles it."""
+
+import shlex
+from dataclasses import replace
+
+import numpy as np
+
+from leakworth.checks.findings import Finding, Severity
+from leakworth.checks.related import FEW_COPIES, check_relation, share_of_test
+from leakworth.data.folds import Fold
+from leakworth.data.matrix import pick
+from leakworth.data.table import Table
+from leakworth.errors import CheckSkippedError, listing
+from leakworth.relations import subjects
+from leakworth.relations.dates import timelines
+from leakworth.relations.likely import Candidate, group_candidates
+from leakworth.relations.relation import Relation
+from leakworth.relations.space import NEIGHBOURS, nearest
+from leakworth.relations.swapped import find_swaps
+
+SHUFFLED = 0.2  # of the test rows lie right beside a training row in time; in blocks, only those at the ends do
+FORECAST = "Nothing, if the model will forecast for the same ones. Otherwise: "
+
+
+def check_swaps(table: Table, fold: Fold) -> list[Finding]:
+    findings = []
+    for columns, codes in table.once(find_swaps):
+        claim = f"are a pair that training has too, in a table that lists pairs with {' and '.join(columns)} swapped"
+        advice = "Keep both orders of a pair on one side, as `leakworth split` does."
+        found = check_relation(table, fold, Relation("", "duplicates", codes), "swapped_pairs", claim, advice)
+        findings += [replace(finding, columns=columns) for finding in found]
+    return findings
+
+
+def check_groups(table: Table, fold: Fold) -> list[Finding]:
+    candidates = table.once(group_candidates)
+    if not candidates and not table.has_matrix:
+        raise CheckSkippedError("there are no feature columns")
+    return [_group(table, fold, candidate) for candidate in candidates]
+
+
+def _group(table: Table, fold: Fold, candidate: Candidate) -> Finding:
+    leaked, partners = Relation("", "groups", candidate.codes).crossing(fold)
+    signs = {
+        "its name says so": candidate.is_named,
+        "each value's rows are numbered anew": candidate.kind == "series",
+        "it is a passage of text": candidate.kind == "text",
+        "rows that share it have like targets": candidate.target.reaches(0),
+        f"it fixes {listing(candidate.traits)}": bool(candidate.traits),
+        "rows that share it have like features": candidate.features.reaches(0) and not candidate.traits,
+    }
+    evidence = "; ".join(sign for sign, holds in signs.items() if holds) or "it looks like an id"
+    summary = (
+        f"{share_of_test(leaked, fold)} share {candidate.name} with training rows. It has {candidate.codes.max() + 1:,} "
+        f"values and {'acts as' if candidate.is_strong else 'may be'} a subject or a recording: {evidence}."
+    )
+    column = shlex.quote(candidate.columns[0])
+    flags = f"--group {column}" + (f" --group-pattern {shlex.quote(candidate.pattern)}" if candidate.pattern else "")
+    advice = f"Split by it, with `{flags}`. If the model will meet the same values in use, say `--trusted {column}`."
+    is_leak = candidate.is_strong and len(leaked) >= max(1, FEW_COPIES * len(fold.test))
+    if is_leak and _is_forecast(table, fold):
+        is_leak, advice = False, FORECAST + advice
+    finding = Finding("possible_group", Severity.WARNING if is_leak else Severity.INFO, summary, advice)
+    example = _example(table, leaked, partners)
+    ties = {"target_tie": round(candidate.target.share, 3), "feature_tie": round(candidate.features.share, 3)}
+    return replace(finding, columns=candidate.columns).at(table, leaked, example, test_rows=len(fold.test), **ties)
+
+
+def check_subjects(table: Table, fold: Fold) -> list[Finding]:
+    """A split by the true subjects may still divide the recovered ones, so the training rows must show the gap too."""
+    if not (recovery := table.once(subjects.recover)):
+        return []
+    leaked, partners = Relation("", "groups", recovery.codes).crossing(fold)
+    train, test = (side[~np.isnan(table.outcome.values[side])] for side in fold)
+    if not len(leaked):
+        return []
+    reading, test = recovery.reading, pick(test, subjects.MOST_QUERIES)
+    if len(test) and len(train) >= NEIGHBOURS:
+        reading = subjects.read(table, test, *nearest(recovery.points, test, train, NEIGHBOURS))
+    is_leak = len(leaked) > len(fold.test) / 2 and reading.near > recovery.reading.near - recovery.reading.gap / 2
+    summary = (
+        f"The rows fall into about {recovery.codes.max() + 1:,} tight sets that act as subjects or recordings. They are "
+        f"recovered, not known. {share_of_test(leaked, fold)} share theirs with training rows. The nearest training "
+        f"row has a skill of {reading.near:.2f}, and the 15th to {NEIGHBOURS}th have {reading.far:.2f}."
+    )
+    advice = "Give the true ids with `--group`. Without them, `leakworth split` keeps the recovered sets whole."
+    severity = Severity.WARNING if is_leak and not _is_forecast(table, fold) else Severity.INFO
+    counts = {"near": reading.near, "far": reading.far, "gap_without_subjects": float(recovery.smooth_gap)}
+    finding, example = Finding("hidden_subjects", severity, summary, advice), _example(table, leaked, partners)
+    return [finding.at(table, leaked, example, test_rows=len(fold.test), **{k: round(v, 3) for k, v in counts.items()})]
+
+
+def check_dates(table: Table, fold: Fold) -> list[Finding]:
+    if table.time or not table.once(timelines):
+        raise CheckSkippedError("the times were given" if table.time else "no column holds enough dates")
+    if _is_forecast(table, fold):
+        return []
+    findings = []
+    for timeline in table.once(timelines):
+        if len(rows := timeline.interleaved(fold)) >= SHUFFLED * len(fold.test):
+            name, column = timeline.column, shlex.quote(timeline.column)
+            summary = f"The split shuffles {name}: {share_of_test(rows, fold)} lie right beside a training row in time."
+            summary += " The target lingers along it, so that row tells on them." * timeline.lingers
+            advice = (
+                f"If the model will predict later rows, split with `--time {column}`. If not, say `--trusted {column}`; "
+                "and drop the date if it is not known at the time of prediction."
+            )
+            severity = Severity.WARNING if timeline.lingers else Severity.INFO
+            finding = Finding("possible_time", severity, summary, advice, columns=[name])
+            findings.append(finding.at(table, rows, test_rows=len(fold.test), target_tie=round(timeline.tie.share, 3)))
+    return findings
+
+
+def _is_forecast(table: Table, fold: Fold) -> bool:
+    return any(timeline.is_forecast(fold) for timeline in table.once(timelines))
+
+
+def _example(table: Table, rows: np.ndarray, partners: np.ndarray) -> str:
+    return (
+        f"test row {table.row_numbers[rows[0]]} and training row {table.row_numbers[partners[0]]}" if len(rows) else ""
+    )
