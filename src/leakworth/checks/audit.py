@@ -4,14 +4,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from leakworth.checks import duplicates, groups, hints, near, preprocessing, related, split, target, time
+from leakworth.checks import duplicates, groups, near, preprocessing, related, split, target, time, unnamed
 from leakworth.checks.findings import Audit, Finding, Scope, Severity
 from leakworth.data.folds import Fold
 from leakworth.data.parts import TRAIN_VS_TEST
 from leakworth.data.table import Table
 from leakworth.errors import CheckSkippedError
 from leakworth.relations.relation import Relation
-from leakworth.relations.search import SEARCHES
+from leakworth.relations.search import SEARCHES, require_needed
 
 Check = Callable[[Table, Fold], list[Finding]]
 
@@ -27,6 +27,10 @@ CHECKS |= {
     "duplicate_rows": duplicates.check,
     "near_duplicates": near.check,
     "overlapping_windows": near.check_windows,
+    "swapped_pairs": unnamed.check_swaps,
+    "possible_group": unnamed.check_groups,
+    "hidden_subjects": unnamed.check_subjects,
+    "possible_time": unnamed.check_dates,
     "target_leakage": target.check,
     "preprocessing_leakage": preprocessing.check,
     "temporal_order": time.check,
@@ -46,7 +50,7 @@ def audit_folds(
     checks = CHECKS.copy()
     if declared:
         checks["related"] = partial(related.check_declared, relations=declared)
-    results = {name: _run(checks, table, fold) for name, fold in folds.items()}
+    results = {name: _run(checks, table, fold, declared) for name, fold in folds.items()}
     found, reasons = zip(*results.values(), strict=True)
     shared = [finding for finding in found[0] if all(finding in others for others in found[1:])]
     own, skipped = [], {}
@@ -67,14 +71,17 @@ def audit_folds(
     return Audit(findings=shared + own, metadata=scope, fail_on=fail_on)
 
 
-def _run(checks: Mapping[str, Check], table: Table, fold: Fold) -> tuple[list[Finding], dict[str, str]]:
+def _run(
+    checks: Mapping[str, Check], table: Table, fold: Fold, declared: Sequence[Relation]
+) -> tuple[list[Finding], dict[str, str]]:
     """The findings, and why each other check was skipped."""
     if findings := split.unusable_sides(fold, len(table)):
         return findings, {name: "the split is not usable" for name in checks if name != "split"}
     skipped = {}
     for name, check in checks.items():
         try:
+            require_needed(name, declared)
             findings += check(table, fold)
         except CheckSkippedError as reason:
             skipped[name] = str(reason)
-    return findings + ([] if table.groups else hints.possible_groups(table, fold)), skipped
+    return findings, skipped

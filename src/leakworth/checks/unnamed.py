@@ -51,8 +51,9 @@ def _group(table: Table, fold: Fold, candidate: Candidate) -> Finding:
     }
     evidence = "; ".join(sign for sign, holds in signs.items() if holds) or "it looks like an id"
     summary = (
-        f"{share_of_test(leaked, fold)} share {candidate.name} with training rows. It has {candidate.codes.max() + 1:,} "
-        f"values and {'acts as' if candidate.is_strong else 'may be'} a subject or a recording: {evidence}."
+        f"{share_of_test(leaked, fold)} share {candidate.name} with training rows. "
+        f"It has {candidate.codes.max() + 1:,} values and {'acts as' if candidate.is_strong else 'may be'} "
+        f"a subject or a recording: {evidence}."
     )
     column = shlex.quote(candidate.columns[0])
     flags = f"--group {column}" + (f" --group-pattern {shlex.quote(candidate.pattern)}" if candidate.pattern else "")
@@ -79,9 +80,10 @@ def check_subjects(table: Table, fold: Fold) -> list[Finding]:
         reading = subjects.read(table, test, *nearest(recovery.points, test, train, NEIGHBOURS))
     is_leak = len(leaked) > len(fold.test) / 2 and reading.near > recovery.reading.near - recovery.reading.gap / 2
     summary = (
-        f"The rows fall into about {recovery.codes.max() + 1:,} tight sets that act as subjects or recordings. They are "
-        f"recovered, not known. {share_of_test(leaked, fold)} share theirs with training rows. The nearest training "
-        f"row has a skill of {reading.near:.2f}, and the 15th to {NEIGHBOURS}th have {reading.far:.2f}."
+        f"The rows fall into about {recovery.codes.max() + 1:,} tight sets that act as subjects or recordings. "
+        f"They are recovered, not known. {share_of_test(leaked, fold)} share theirs with training rows. "
+        f"The nearest training row has a skill of {reading.near:.2f}, "
+        f"and the 15th to {NEIGHBOURS}th have {reading.far:.2f}."
     )
     advice = "Give the true ids with `--group`. Without them, `leakworth split` keeps the recovered sets whole."
     severity = Severity.WARNING if is_leak and not _is_forecast(table, fold) else Severity.INFO
@@ -102,8 +104,8 @@ def check_dates(table: Table, fold: Fold) -> list[Finding]:
             summary = f"The split shuffles {name}: {share_of_test(rows, fold)} lie right beside a training row in time."
             summary += " The target lingers along it, so that row tells on them." * timeline.lingers
             advice = (
-                f"If the model will predict later rows, split with `--time {column}`. If not, say `--trusted {column}`; "
-                "and drop the date if it is not known at the time of prediction."
+                f"If the model will predict later rows, split with `--time {column}`. "
+                f"If not, say `--trusted {column}`; and drop the date if it is not known at the time of prediction."
             )
             severity = Severity.WARNING if timeline.lingers else Severity.INFO
             finding = Finding("possible_time", severity, summary, advice, columns=[name])

@@ -7,7 +7,7 @@ from argparse import Namespace
 from typing import Any
 
 from leakworth.cli.guess import guess_roles
-from leakworth.cli.outputs import require_new
+from leakworth.cli.outputs import print_notes, require_new
 from leakworth.cli.parser import CONFIG
 from leakworth.data.load import read_given
 from leakworth.errors import listing, reading
@@ -30,17 +30,18 @@ def run(options: Namespace) -> int:
     require_new(options.output, is_table=False)
     source = str(options.table)
     keys: dict[str, Any] = {"images": {"sources": [source]}} if is_image_source(options.table) else {"table": source}
-    given = read_given(Data.of(**keys))
+    keys |= {key: getattr(options, key) for key in ("header", "target") if key in options}
+    given, doubtful = read_given(Data.of(**keys)), dict[str, Any]()
     if "images" in keys:
         keys["split"], warning = PART if PART in given.cells else None, "Each image's subfolder is its label."
     else:
         with reading(source):
-            roles, is_sure = guess_roles(given)
+            roles, doubtful, is_sure = guess_roles(given, keys.get("target"))
         keys, warning = (
             keys | roles,
-            "Check the guesses." if is_sure else "Check the target: it is only the last column.",
+            "Check the guesses." if is_sure else "Check the target, or give --target: it is only the last column.",
         )
-    keys = {key: value for key, value in keys.items() if value}
+    keys = {key: value for key, value in keys.items() if value or value is False}
 
     name = re.sub(r"[^A-Za-z0-9_-]+", "_", options.table.absolute().name.partition(".")[0]).strip("_-") or "study"
     lines = [
@@ -49,7 +50,11 @@ def run(options: Namespace) -> int:
         "studies:",
         f"  {_yaml(name + '_study' * (name in RESERVED_NAMES))}:",
         *(_line(key, value) for key, value in keys.items()),
-        *(_line(key, value, "# ") for key, value in OFFERED.items() if key not in keys and "table" in keys),
+        *(
+            _line(key, value, "# ")
+            for key, value in (OFFERED | doubtful).items()
+            if key not in keys and "table" in keys
+        ),
         _line("models", [model.label for model in DEFAULTS.models]),
         _line("seeds", DEFAULTS.seeds),
     ]
@@ -58,6 +63,7 @@ def run(options: Namespace) -> int:
         f"\n  {key}: {_yaml(keys.get(key, 'none found'))}" for key in ("target", "group", "time") if "table" in keys
     )
     command = "leakworth run" + ("" if str(options.output) == CONFIG else f" {shlex.quote(str(options.output))}")
+    print_notes(given.notes)
     print(f"Wrote {options.output}. {warning}{guesses}\nThen type: {command}")
     return 0
 

@@ -25,4 +25,4 @@ def named_relations(table: Table, study: StudySettings) -> list[Relation]:
 
         with table_images(table, [source.path for source in study.image_sources]) as files:
             images.append(matched_images(match_images(files), len(files)))
-    return [*images, *declared_relations(table, study.related, images)]
+    return [*images, *declared_relations(table, study.related)]

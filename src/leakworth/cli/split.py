@@ -15,9 +15,8 @@ from leakworth.data.prepare import make_table
 from leakworth.data.rewrite import write_with_column
 from leakworth.data.write import write_table
 from leakworth.errors import InputError, reading
-from leakworth.plan.repair import repaired_split
-from leakworth.relations.ids import shared_ids
-from leakworth.relations.search import found_relations
+from leakworth.plan.audited import audited_split
+from leakworth.render.markdown import printable
 from leakworth.settings.archives import inside_zip
 
 
@@ -35,8 +34,8 @@ def run(options: Namespace) -> int:
     with reading(given.origin):
         if column in given.cells and column != table.split:
             raise InputError(f"there is already a column {column!r}. Name the new one with --column.")
-        relations = [*shared_ids(table), *found_relations(table), *named_relations(table, study)]
-        parts = repaired_split(table, relations, shares, options.seed).tolist()
+        split = audited_split(table, named_relations(table, study), shares, options.seed, study.screen)
+    parts = split.parts.tolist()
     if file is None:
         write_table(given.cells.assign(**{column: parts}), output)
     else:
@@ -52,6 +51,12 @@ def run(options: Namespace) -> int:
         print("Unused rows are inside the embargo, or have a relative in a later part.")
     lone = [name for name in table.groups if np.bincount(table.levels[name]).max() == 1]
     print_notes([*given.notes, *(f"no id in {name} repeats, so it keeps no rows together" for name in lone)])
+    if split.found:
+        print(printable(f"Found and kept on one side: {', '.join(split.found)}. `leakworth audit` gives the evidence."))
+    if split.time:
+        print(printable(f"The parts follow each other along {split.time}, since neighbours in it are alike."))
+    for finding in split.failures:
+        print(printable(f"The audit still fails, under {finding.check}: {finding.summary} {finding.advice}"))
     return 0
 
 

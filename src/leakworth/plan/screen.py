@@ -12,7 +12,7 @@ from leakworth.errors import CheckSkippedError
 from leakworth.plan.units import deal_units
 from leakworth.relations.ids import shared_ids
 from leakworth.relations.relation import Relation, joined
-from leakworth.relations.search import declared_relations, found_relations
+from leakworth.relations.search import SEARCHES, declared_relations, found_relations
 from leakworth.settings.design import Design
 from leakworth.settings.study import StudySettings
 
@@ -53,13 +53,12 @@ class Screen:
 
 def screen_table(table: Table, study: StudySettings, images: Relation | None = None) -> Screen:
     """What the user named, what the searches find, and the matched `images`."""
-    found, recovered = found_relations(table, None if study.searches else ["embeddings"]), None
+    declared, recovered = declared_relations(table, study.related), None
+    found = found_relations(table, SEARCHES if study.searches else ["embeddings"], declared)
     if images and not images.is_empty:
         is_beside = table.groups and study.images and study.images.duplicates == "compare"
         found, recovered = (found, images) if is_beside else ([*found, images], None)
-    screen = Screen.of(
-        [*shared_ids(table), *found, *declared_relations(table, study.related, found)], table, study.fold_share
-    )
+    screen = Screen.of([*shared_ids(table), *found, *declared], table, study.fold_share)
     cut = [relation for relation in found if not table.time and relation.share_divided(screen.units)]
     if cut and not _can_close(screen, study):  # they stay open, and the audit of the correct arm says so
         screen = Screen.of([relation for relation in screen.relations if relation not in cut], table, study.fold_share)

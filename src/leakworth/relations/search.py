@@ -1,6 +1,6 @@
 """Every relation that a table has, beside its ids. A new kind is listed here."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,9 +10,12 @@ from leakworth.data.text import distinct_names
 from leakworth.errors import CheckSkippedError
 from leakworth.relations.copies import exact_copies
 from leakworth.relations.embeddings import close_embeddings
+from leakworth.relations.likely import likely_groups
 from leakworth.relations.near import near_copies
 from leakworth.relations.own import own_relation
 from leakworth.relations.relation import Relation
+from leakworth.relations.subjects import recovered_subjects
+from leakworth.relations.swapped import swapped_pairs
 from leakworth.relations.windows import overlapping_windows
 from leakworth.settings.design import Related
 
@@ -22,22 +25,47 @@ SEARCHES: dict[str, Callable[[Table], Relation]] = {
     "near_duplicates": near_copies,
     "overlapping_windows": overlapping_windows,
     "embeddings": close_embeddings,
+    "swapped_pairs": swapped_pairs,
+    "possible_group": likely_groups,
+    "hidden_subjects": recovered_subjects,
 }
 
 
-def found_relations(table: Table, only: Sequence[str] | None = None) -> list[Relation]:
+TAKEN = [
+    "duplicate rows",
+    "overlapping windows",
+    "close embeddings",
+    "swapped pairs",
+    "recovered subjects",
+    "matched images",
+]
+GUESSES = ("possible_group", "hidden_subjects")  # of groups that nobody named
+
+
+def found_relations(
+    table: Table, only: Collection[str] = SEARCHES, declared: Sequence[Relation] = ()
+) -> list[Relation]:
     """Those that relate some rows. Exact and near copies have one name, and so are closed and priced as one."""
     found: dict[str, Relation] = {}
-    for search in map(SEARCHES.__getitem__, only or SEARCHES):
+    for name in only:
         with suppress(CheckSkippedError):
-            if not (relation := table.once(search)).is_empty:
+            require_needed(name, declared)
+            relation = table.once(SEARCHES[name])
+            is_known = name in GUESSES and any(not relation.share_divided(each.components) for each in declared)
+            if not (relation.is_empty or is_known):
                 codes = found.get(relation.name, relation).codes
                 found[relation.name] = replace(relation, codes=linked([codes, relation.codes], len(table)))
     return list(found.values())
 
 
-def declared_relations(table: Table, related: Sequence[Related], beside: Sequence[Relation] = ()) -> list[Relation]:
+def require_needed(search: str, declared: Sequence[Relation]) -> None:
+    """Subjects are recovered only as a last resort."""
+    if search == "hidden_subjects" and not all(relation.is_empty for relation in declared):
+        raise CheckSkippedError("the related rows were given")
+
+
+def declared_relations(table: Table, related: Sequence[Related]) -> list[Relation]:
     """Those under `related`, each with a name that no other relation has."""
-    relations, taken = [own_relation(table, each) for each in related], [*table.levels, *(r.name for r in beside)]
+    relations, taken = [own_relation(table, each) for each in related], [*table.levels, *TAKEN]
     names = distinct_names([*taken, *(relation.name for relation in relations)])[len(taken) :]
     return [replace(relation, name=name) for relation, name in zip(relations, names, strict=True)]

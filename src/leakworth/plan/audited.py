@@ -1,0 +1,53 @@
+"""A repaired split that passes the audit, as far as any split can make it."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from leakworth.checks.audit import audit_folds
+from leakworth.checks.findings import Finding
+from leakworth.data.parts import part_pairs
+from leakworth.data.table import TIME, Table
+from leakworth.data.times import ROW_ORDER, parse_times
+from leakworth.errors import InputError
+from leakworth.plan.repair import repaired_split
+from leakworth.relations.ids import shared_ids
+from leakworth.relations.relation import Relation
+from leakworth.relations.search import GUESSES, SEARCHES, found_relations
+
+
+@dataclass(frozen=True)
+class AuditedSplit:
+    parts: np.ndarray
+    found: list[str]  # the relations that searches found, and that it closes
+    failures: list[Finding]  # what no split mends, such as a column that gives the target away
+    time: str | None = None  # that nobody named, and that it follows
+
+
+def audited_split(
+    table: Table, declared: Sequence[Relation], shares: Mapping[str, float], seed: int, screen: bool = True
+) -> AuditedSplit:
+    """Related rows are dealt together. If the audit then finds shuffled time, the parts follow that time instead."""
+
+    def split(dealt: Table, searches: Sequence[str]) -> AuditedSplit:
+        found = found_relations(table, searches, declared)
+        parts = repaired_split(dealt, [*shared_ids(table), *found, *declared], shares, seed)
+        failures = audit_folds(table, part_pairs(pd.Series(parts)), declared).failures if screen else []
+        return AuditedSplit(parts, [relation.name for relation in found], failures)
+
+    first = split(table, list(SEARCHES) if screen else ["embeddings"])
+    shuffled = [
+        each.columns[0] for each in first.failures if each.check == "possible_time" or ROW_ORDER in each.columns
+    ]
+    for time in sorted(shuffled, key=lambda name: name == ROW_ORDER)[:1] if not table.time else []:
+        times = np.arange(len(table)) if time == ROW_ORDER else parse_times(table.frame[time])
+        # A forecast is for the same subjects, so guessed ones may then be on both sides.
+        searches = [name for name in SEARCHES if time == ROW_ORDER or name not in GUESSES]
+        with suppress(InputError):  # such as rows with no date; the failure then stands, with its flag
+            return replace(
+                split(replace(table, frame=table.frame.assign(**{TIME: times}), time=[time]), searches), time=time
+            )
+    return first
