@@ -29,6 +29,7 @@ def audit_split(
     entities: Any = None,
     embeddings: Any = None,
     related: Any = (),
+    trusted: Any = (),
     task: Task = "auto",
     fail_on: Severity | str = Severity.WARNING,
 ) -> Report:
@@ -39,12 +40,14 @@ def audit_split(
     Parameters
     ----------
     X : a NumPy, pandas, Polars or SciPy sparse table, the path of a file, or None.
-    y, groups, times, entities : arrays, matched by position, or names of columns of `X`. `groups` may hold several
-        levels. With `entities`, time must be in order within each entity only.
+    y, groups, times, entities : arrays, matched by position, or names of columns of `X`. `y` may hold several
+        labels, and `groups` several levels.
+        With `entities`, time must be in order within each entity only.
     train, test : row positions or masks, never index labels.
     embargo : the gap needed before the test rows: a number, or a span such as "7 days".
     embeddings : one vector per row, to find near copies by.
     related : one or more further relations, each as `find_related` takes it.
+    trusted : columns that are known in time, and name no group or time, whatever they look like.
     task : "classification" or "regression". By default numbers are a quantity, unless they are few and whole.
     fail_on : the least `Severity` that fails the audit.
 
@@ -62,7 +65,15 @@ def audit_split(
     (False, '120 of 120 test rows (100.0%) share their group with training rows.')
     """
     table = table_of(
-        X, y=y, groups=groups, times=times, entities=entities, embargo=embargo, embeddings=embeddings, task=task
+        X,
+        y=y,
+        groups=groups,
+        times=times,
+        entities=entities,
+        embargo=embargo,
+        embeddings=embeddings,
+        task=task,
+        trusted=trusted,
     )
     declared = declared_relations(table, Design.of(related=related).related)
     return Report.extending(audit_fold(table, as_fold(train, test, len(table)), declared, Severity.of(fail_on)))

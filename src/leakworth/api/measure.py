@@ -157,7 +157,7 @@ class Study:
         sides = split if isinstance(split, tuple) and len(split) == 2 else None
         arguments = {"y": y, "groups": groups, "times": times, "split": None if sides else split}
         arguments["images"] = None if pictures else images
-        given, roles = from_arguments(X, arguments, bool(keep_table and not feature_fn), drops_target=True)
+        given, roles = from_arguments(X, arguments, bool(keep_table and not feature_fn), True, settings.get("header"))
         if sides:
             roles["split"] = name = "split (given)" if "split" in given.cells else "split"
             given = replace(given, cells=given.cells.assign(**{name: _parts(sides, len(given.cells))}))

@@ -52,8 +52,8 @@ def grouped_kfold(n_samples: int, groups: Any, n_splits: int = 5, *, y: Any = No
 
 
 def _table(X: Any, y: Any, **arguments: Any) -> Table:
-    """A splitter may be given a target of several columns, which it can do without."""
-    return table_of(X, y=y if np.ndim(y) == 1 or np.shape(y)[1:] == (1,) else None, **arguments)
+    """A splitter may be given a target such as a stack of masks, which it can do without."""
+    return table_of(X, y=y if np.ndim(y) <= 2 else None, **arguments)
 
 
 class RelatedKFold(BaseEstimator):
@@ -101,8 +101,8 @@ class AuditingSplitter(BaseEstimator):
     ----------
     cv : anything that scikit-learn takes as `cv`.
     on_fail : "raise" a `LeakageError`, "warn" with a `LeakageWarning`, or only "collect".
-    groups, times, embargo, entities, embeddings, related, fail_on : as in `audit_split`. Where `X` will be a subset,
-        as in nested cross-validation, give column names, or route the arrays as metadata.
+    groups, times, embargo, entities, embeddings, related, trusted, fail_on : as in `audit_split`. Where `X` will be
+        a subset, as in nested cross-validation, give column names, or route the arrays as metadata.
 
     Attributes
     ----------
@@ -130,6 +130,7 @@ class AuditingSplitter(BaseEstimator):
         entities: Any = None,
         embeddings: Any = None,
         related: Any = (),
+        trusted: Any = (),
         fail_on: Severity | str = Severity.WARNING,
     ) -> None:
         if on_fail not in ("raise", "warn", "collect"):
@@ -137,7 +138,7 @@ class AuditingSplitter(BaseEstimator):
         self.cv = list(cv) if isinstance(cv, Iterator) else cv  # a generator could be neither reused nor pickled
         self.on_fail, self.fail_on = on_fail, fail_on
         self.groups, self.times, self.embargo, self.entities = groups, times, embargo, entities
-        self.embeddings, self.related = embeddings, related
+        self.embeddings, self.related, self.trusted = embeddings, related, trusted
         self.reports: list[Report] = []
 
     def split(
@@ -146,7 +147,7 @@ class AuditingSplitter(BaseEstimator):
         """The `(train, test)` positions of each fold. An argument given here replaces the splitter's own."""
         given = {"groups": groups, "times": times, "entities": entities, "embeddings": embeddings}
         arguments = {name: getattr(self, name) if value is None else value for name, value in given.items()}
-        table = _table(X, y, embargo=self.embargo, **arguments)
+        table = _table(X, y, embargo=self.embargo, trusted=self.trusted, **arguments)
         declared = declared_relations(table, Design.of(related=self.related).related)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "The groups parameter is ignored")  # the audit uses them

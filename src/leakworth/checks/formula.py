@@ -5,23 +5,42 @@ from typing import Literal
 import numpy as np
 
 MOST_TERMS = 25
-EXACT = 2e-3  # of the target's spread, which leaves room for rounded exports
+# The errors may be as large as rounding makes them, within these shares of the target's spread.
+EXACT, ROUGHEST = 2e-3, 0.1
+SLACK = 1.3
 
 
 def exact_combination(columns: np.ndarray, target: np.ndarray) -> tuple[list[int], Literal["sum", "product"]] | None:
     """The positions of the columns that give the target, and how they combine."""
     columns = np.where(np.isfinite(columns), columns, np.nan).astype(float)
-    if terms := _linear_terms(columns, target):
+    steps, step = np.array([_step(column) for column in columns.T]), _step(target)
+    if terms := _linear_terms(columns, target, steps**2 / 12, step**2 / 12):
         return terms, "sum"
     rows = target > 0
     positive = np.flatnonzero(~(columns[rows] <= 0).any(0))
-    if rows.mean() > 0.5 and (terms := _linear_terms(np.log(columns[rows][:, positive]), np.log(target[rows]))):
-        return positive[terms].tolist(), "product"
+    if rows.mean() > 0.5:
+        columns, target = columns[rows][:, positive], target[rows]
+        blurs = np.nan_to_num((steps[positive] / columns) ** 2 / 12).mean(0)
+        if terms := _linear_terms(np.log(columns), np.log(target), blurs, np.mean((step / target) ** 2) / 12):
+            return positive[terms].tolist(), "product"
     return None
 
 
-def _linear_terms(columns: np.ndarray, target: np.ndarray) -> list[int]:
-    """Add the most helpful column until nothing of the target is left, then drop those that it does not need."""
+def _step(values: np.ndarray) -> float:
+    """The last decimal place that the values use."""
+    values = np.nan_to_num(values[:200])
+    return next((10.0**-places for places in range(7) if np.allclose(values, values.round(places), 1e-9, 0)), 0)
+
+
+def _linear_terms(columns: np.ndarray, target: np.ndarray, blurs: np.ndarray, blur: float) -> list[int]:
+    """Add the most helpful column until nothing of the target is left, then drop those that it does not need.
+
+    `blurs` and `blur` are the variances that rounding gives the columns and the target.
+    """
+
+    def is_exact(terms: list[int]) -> bool:
+        return _is_exact(columns[:, terms], target, blurs[terms], blur)
+
     gaps = np.isnan(columns)
     centred = np.where(gaps, 0, columns - np.where(gaps, 0, columns).sum(0) / np.maximum((~gaps).sum(0), 1))
     rest = centred / np.maximum(np.abs(centred).max(0, initial=0), 1e-300)
@@ -33,9 +52,9 @@ def _linear_terms(columns: np.ndarray, target: np.ndarray) -> list[int]:
         if gains[best] <= 0.02 * (left @ left):
             break
         terms.append(best)
-        if _is_exact(columns[:, terms], target):
+        if is_exact(terms):
             for term in terms[::-1]:
-                if _is_exact(columns[:, [other for other in terms if other != term]], target):
+                if is_exact([other for other in terms if other != term]):
                     terms.remove(term)
             return sorted(terms)
         direction = rest[:, best] / np.sqrt(lengths[best])
@@ -44,15 +63,17 @@ def _linear_terms(columns: np.ndarray, target: np.ndarray) -> list[int]:
     return []
 
 
-def _is_exact(columns: np.ndarray, target: np.ndarray) -> bool:
+def _is_exact(columns: np.ndarray, target: np.ndarray, blurs: np.ndarray, blur: float) -> bool:
     rows = ~np.isnan(columns).any(1)
     if not columns.shape[1] or rows.sum() < max(5 * columns.shape[1], 15, len(target) / 10):
         return False
     columns, target = columns[rows] - columns[rows].mean(0), target[rows] - target[rows].mean()
-    columns /= np.maximum(np.abs(columns).max(0), 1e-300)
-    errors = target - columns @ np.linalg.lstsq(columns, target, rcond=None)[0]
+    scales = np.maximum(np.abs(columns).max(0), 1e-300)
+    weights = np.linalg.lstsq(columns / scales, target, rcond=None)[0] / scales
+    errors = target - columns @ weights
     if np.count_nonzero(target != np.median(target)) < columns.shape[1] + 3:  # too few rows differ to tell
         return False
     # One huge value must not make every other error look small.
     spread = np.median(np.abs(target - np.median(target))) or target.std()
-    return bool(errors.std() < EXACT * target.std() and np.median(np.abs(errors)) < EXACT * spread)
+    allowed = np.clip(SLACK * np.sqrt(blur + weights**2 @ blurs) / target.std(), EXACT, ROUGHEST)
+    return bool(errors.std() < allowed * target.std() and np.median(np.abs(errors)) < allowed * spread)

@@ -1,148 +1,182 @@
 """Find the columns that give the target away."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
+from leakworth.checks.boundary import deciding_columns
 from leakworth.checks.formula import exact_combination
+from leakworth.checks.lookup import code_fixes, fixing_set
+from leakworth.checks.marks import Mark, copies_some, is_derived, marks_a_class
+from leakworth.checks.sample import Sample, sample_rows
 from leakworth.checks.skill import Scorer
+from leakworth.data.dummies import folded
 from leakworth.data.folds import Fold
-from leakworth.data.matrix import pick
+from leakworth.data.matrix import FEWEST_LEVELS, pick
 from leakworth.data.table import Table
 from leakworth.errors import CheckSkippedError
-from leakworth.relations.chance import ALPHA, poisson_tail
-from leakworth.relations.copies import exact_copies
+from leakworth.relations.likely import group_candidates
 
-MOST_ROWS = 10_000
-FEWEST_PER_CLASS = 4
 PERFECT, NEAR_PERFECT, NOISY_COPY, DOMINANT = 0.999, 0.975, 0.85, 0.35
 MOST_DOMINANT = 5
+FORMULA_ROWS = 2000
 
-How = Literal["perfect", "near_perfect", "missing", "filled", "flag", "equal", "sum", "product", "dominant"]
+How = Literal["derived", "perfect", "near_perfect", "code", "equal", "sum", "product", "cut", "together", "dominant"]
 
 
 @dataclass(frozen=True)
 class Giveaway:
-    how: How
+    how: How | Mark | Literal["order"]
     columns: list[str]
     skill: float = 0  # of one column on its own
     rows: np.ndarray | None = None  # where it gives the target away, if not everywhere
+    values: np.ndarray | None = None  # of one column, in the sample
 
     @property
     def is_leak(self) -> bool:
-        return self.how != "dominant"
+        return self.how not in ("dominant", "order")
 
 
 @dataclass(frozen=True)
-class Sample:
-    """The rows that the search reads, with no two equal."""
-
-    rows: np.ndarray
-    target: np.ndarray
-    classes: int
-    units: np.ndarray
+class _Column:
+    names: list[str]  # several for the dummies of one category
+    values: np.ndarray
+    is_category: bool = False
+    is_date: bool = False
+    is_in_order: bool = False  # an id that follows the rows' order, and so predicts whatever they are sorted by
 
 
 def find_giveaways(table: Table) -> list[Giveaway]:
-    matrix, sample = table.matrix, table.once(sample_rows)
-    values = matrix.values[sample.rows]
-    thirds = np.random.default_rng(0).permutation(sample.units.max() + 1)[sample.units] % 3
+    sample = table.once(sample_rows)
+    columns, scorer = list(_columns(table, sample)), Scorer(sample.target, sample.classes, _thirds(sample))
+    alone = {at: one for at, column in enumerate(columns) if (one := _alone(table, sample, scorer, column))}
+    # A part of a sum may be most of it, or all of it in some rows, and is then better reported with the other parts.
+    partial = ("dominant", "equal", *["near_perfect"] * (not sample.classes))
+    rest = [column for at, column in enumerate(columns) if at not in alone or alone[at].how in partial]
+    joint = _together(table, sample, [column for column in rest if not (column.is_date or column.is_in_order)])
+    found = [each for each in alone.values() if not (joint and set(each.columns) <= set(joint.columns))]
+    found += [joint] if joint else []
+    strongest = sorted((each for each in found if each.how == "dominant"), key=lambda each: -each.skill)
+    return [each for each in found if each.how != "dominant"] + strongest[:MOST_DOMINANT]
+
+
+def _columns(table: Table, sample: Sample) -> Iterator[_Column]:
+    """Every column whatever it is called, but for those that act as a group."""
+    groups: list[list[str]] = []
+    with suppress(CheckSkippedError):
+        groups += [each.columns for each in table.once(group_candidates) if each.is_strong and not each.pattern]
+    if table.has_matrix:
+        matrix = table.once(folded)
+        for at, values in enumerate(np.asfortranarray(matrix.values[sample.rows], float).T):
+            if matrix.members([at]) not in groups and matrix.names[at] not in _numbered_ids(table):
+                yield _Column(matrix.members([at]), values, at in matrix.categories, matrix.kinds[at] == "date")
+    for name in _numbered_ids(table):
+        ids = table.frame[name]
+        is_in_order = table.columns[name].is_counter or (bool(sample.classes) and ids.dropna().is_monotonic_increasing)
+        yield _Column([name], ids.iloc[sample.rows].to_numpy(float, na_value=np.nan), is_in_order=is_in_order)
+
+
+def _numbered_ids(table: Table) -> list[str]:
+    return table.once(_find_numbered_ids)
+
+
+def _find_numbered_ids(table: Table) -> list[str]:
+    return [
+        name for name, column in table.columns.items() if column.names_rows and table.frame[name].dtype.kind in "iuf"
+    ]
+
+
+def _thirds(sample: Sample) -> list[Fold]:
+    """Whole units, dealt in turn within each class so that a rare one is in every third."""
+    last_class = np.zeros(sample.units.max() + 1)
+    last_class[sample.units] = sample.target if sample.classes else 0
+    order = np.lexsort((np.random.default_rng(0).random(len(last_class)), last_class))
+    thirds = np.argsort(order)[sample.units] % 3
     folds = [Fold(np.flatnonzero(thirds != third), np.flatnonzero(thirds == third)) for third in range(3)]
-    scorer = Scorer(sample.target, sample.classes, [fold for fold in folds if len(fold.train) and len(fold.test)])
-    found, dominant = [], {}
-    for column, name in enumerate(matrix.names):
-        levels, is_category = matrix.levels[column], column in matrix.categories
-        is_constant = levels < 2 and not np.isnan(values[:, column]).any()
-        if is_constant or (matrix.kinds[column] == "id" and levels > max(20, sample.classes)):
-            continue
-        skill = scorer.skill(values[:, column], is_category)
-        is_real = skill >= DOMINANT and _beats_chance(skill, sample, len(matrix.names))
-        is_label_like = sample.classes > 0 and sample.classes <= levels <= sample.classes + 1
-        if is_real and skill >= (NOISY_COPY if is_label_like else NEAR_PERFECT):
-            found.append(Giveaway("perfect" if skill >= PERFECT else "near_perfect", [name], skill))
-        elif partial := _in_some_rows(sample, values[:, column], ALPHA / len(matrix.names)):
-            found.append(Giveaway(partial[0], [name], rows=sample.rows[partial[1]]))
-        elif is_real:
-            dominant[name] = skill
-    flagged, rows = {each.columns[0] for each in found}, pick(sample.rows, 2000)
-    others = [at for at in matrix.numeric if matrix.names[at] not in flagged]
-    if formula := exact_combination(matrix.values[rows][:, others], table.outcome.values[rows]):
-        found.append(Giveaway(formula[1], matrix.named(others[term] for term in formula[0])))
-    rest = set(dominant).difference(*(each.columns for each in found))
-    strongest = sorted(rest, key=lambda name: (-dominant[name], name))[:MOST_DOMINANT]
-    return found + [Giveaway("dominant", [name], dominant[name]) for name in strongest]
+    return [fold for fold in folds if len(fold.train) and len(fold.test)]
 
 
-def sample_rows(table: Table) -> Sample:
-    target = table.outcome
-    rows = np.flatnonzero(~np.isnan(target.values))
-    units = table.units if table.units.max() >= 5 else np.arange(len(table))  # fewer cannot be fitted and scored apart
-    if target.classes is not None:
-        labels = target.values[rows].astype(int)
-        sizes = np.bincount(labels)[labels]
-        share = np.where(sizes >= FEWEST_PER_CLASS, MOST_ROWS / len(target.classes) / sizes, 0)
-        rows = rows[np.random.default_rng(0).random(len(rows)) < (share if len(rows) > MOST_ROWS else share > 0)]
-    rows = pick(rows, MOST_ROWS)
-    if len(table.matrix.names) > 1 and not table.image:  # a copy would be predicted from its twin
-        rows = rows[np.sort(np.unique(table.once(exact_copies).codes[rows], return_index=True)[1])]
-    values = target.values[rows]
-    if len(rows) < 12 or values.min() == values.max():
-        raise CheckSkippedError(f"it needs 12 rows with a target that varies, and {FEWEST_PER_CLASS} rows in a class")
-    if target.classes is None:
-        return Sample(rows, values, 0, pd.factorize(units[rows])[0])
-    codes = pd.factorize(values, sort=True)[0]
-    return Sample(rows, codes, codes.max() + 1, pd.factorize(units[rows])[0])
+def _alone(table: Table, sample: Sample, scorer: Scorer, column: _Column) -> Giveaway | None:
+    values, names = column.values, column.names
+    if column.is_date:  # its order is for the checks of time
+        values = np.where(np.isnan(values), np.nan, 0)
+    if (levels := len(pd.unique(values))) < 2:
+        return None
+    found = _everywhere(sample, scorer, values, column.is_category, levels)
+    labels = None if column.is_category else _as_numbers(table, sample)
+    if column.is_in_order and not (labels is not None and np.array_equal(values, labels)):
+        return Giveaway("order", names) if found and found.is_leak else None
+    if found and found.is_leak:
+        return replace(found, columns=names, values=values)
+    if sample.classes and (marked := marks_a_class(sample, values)):
+        set_dummies = [names[int(code) - 1] for code in np.unique(values[marked[1]]) if code] if names[1:] else []
+        return Giveaway(marked[0], set_dummies or names, rows=sample.rows[marked[1]])
+    if labels is not None and (rows := copies_some(sample, labels, values)) is not None:
+        return Giveaway("equal", names, rows=sample.rows[rows])
+    return found and replace(found, columns=names)
 
 
-def _beats_chance(skill: float, sample: Sample, columns: int) -> bool:
-    """Whether so many columns would not throw up that skill by luck, by Hoeffding's bound."""
-    if not sample.classes:
-        return skill * (sample.units.max() + 1) / 2 > np.log(100 * columns)
-    sizes = np.bincount(np.unique(sample.units * sample.classes + sample.target) % sample.classes)
-    return skill > 0 and 2 * (skill * (sample.classes - 1)) ** 2 / (1 / sizes).sum() > np.log(100 * columns)
+def _everywhere(sample: Sample, scorer: Scorer, values: np.ndarray, is_category: bool, levels: int) -> Giveaway | None:
+    if is_derived(sample, values, is_category):
+        return Giveaway("derived", [])
+    skill, nats = scorer.skill(values, is_category)
+    if not sample.classes and not is_category and (in_order := scorer.rank_skill(values)) >= NEAR_PERFECT:
+        skill, nats = max(skill, in_order), len(values)
+    is_real = skill >= DOMINANT and sample.is_sure(nats)
+    is_label_like = sample.classes > 0 and sample.classes <= levels <= sample.classes + 1
+    if is_real and skill >= (NOISY_COPY if is_label_like else NEAR_PERFECT):
+        return Giveaway("perfect" if skill >= PERFECT else "near_perfect", [], skill)
+    if levels < 0.8 * len(values) and skill > 0 and code_fixes(sample, values):
+        return Giveaway("code", [])
+    return Giveaway("dominant", [], skill) if is_real else None
 
 
-def _in_some_rows(sample: Sample, values: np.ndarray, level: float) -> tuple[How, np.ndarray] | None:
-    """The rows in which a column equals the quantity; or those, all of one class, that it marks in some way."""
-    if not sample.classes:
-        return ("equal", rows) if (rows := _copies_some(sample.target, values, level)).any() else None
-    gaps = np.isnan(values)
-    states: dict[How, np.ndarray] = {"missing": gaps, "filled": ~gaps}
-    if np.isin(values, [0, 1]).all() and len(flagged := sample.target[values == 1]):
-        states |= {"flag": values == 1} if len(flagged) == (sample.target == flagged[0]).sum() else {}
-    for state, rows in states.items():
-        if rows.any() and not rows.all() and np.ptp(labels := sample.target[rows]) == 0:
-            share = np.mean(sample.target == labels[0])
-            if share ** len(np.unique(sample.units[rows])) < level / 100:
-                return state, rows
+def _as_numbers(table: Table, sample: Sample) -> np.ndarray | None:
+    """The target, if its values or its classes' names are numbers."""
+    target = table.frame[table.target]
+    return target.iloc[sample.rows].to_numpy(float) if target.dtype.kind in "iuf" else None
+
+
+def _together(table: Table, sample: Sample, columns: list[_Column]) -> Giveaway | None:
+    def named(chosen: list[_Column]) -> list[str]:
+        return [name for column in chosen for name in column.names]
+
+    rows, labels = pick(np.arange(len(sample.rows)), FORMULA_ROWS), _as_numbers(table, sample)
+    numeric = [column for column in columns if not column.is_category]
+    values = np.array([column.values[rows] for column in numeric]).reshape(len(numeric), len(rows)).T
+    if formula := exact_combination(values, sample.target[rows] if labels is None else labels[rows]):
+        return Giveaway(formula[1], named([numeric[at] for at in formula[0]]))
+    few = {at: each.values for at, each in enumerate(columns) if each.is_category or _is_coarse(each.values)}
+    if fixing := fixing_set(sample, few):
+        return Giveaway("together", named([columns[at] for at in fixing]))
+    codes = pd.factorize(sample.codes[rows], sort=True)[0]
+    if terms := deciding_columns(values, codes, labels is not None, sample.weight):
+        return Giveaway("cut", named([numeric[at] for at in terms]))
     return None
 
 
-def _copies_some(target: np.ndarray, values: np.ndarray, level: float) -> np.ndarray:
-    """The rows in which a column equals the target, if they are more than a good forecast would hit."""
-    rows = (values == target) & (target % 1 != 0)
-    if rows.sum() < 2:
-        return np.zeros_like(rows)
-    distinct, codes, sizes = np.unique(target, return_inverse=True, return_counts=True)
-    rows &= sizes[codes] <= 2
-    step = np.median(np.diff(distinct))
-    near_misses = ((np.abs(values - target) < 20 * step) & (values != target)).sum()
-    hits_per_near_miss = max(np.diff(distinct).min() / step / 4, 1e-4)  # from rounding alone, with a margin
-    return rows & (poisson_tail(rows.sum(), hits_per_near_miss * (near_misses + 1)) < level)
+def _is_coarse(values: np.ndarray) -> bool:
+    return 1 < len(pd.unique(values[:FORMULA_ROWS])) <= 2 * FEWEST_LEVELS
 
 
 def crosses(table: Table, fold: Fold, giveaway: Giveaway) -> bool:
     """A trait of an unnamed group predicts its label only while the group is on both sides."""
-    matrix, sample = table.matrix, table.once(sample_rows)
-    column = matrix.names.index(giveaway.columns[0])
-    if not giveaway.skill or matrix.levels[column] <= sample.classes + 1:
+    sample, values = table.once(sample_rows), giveaway.values
+    if (
+        values is None
+        or giveaway.how == "derived"
+        or not sample.classes + 1 < len(pd.unique(values)) <= 0.8 * len(values)
+    ):
         return True
-    sides = Fold(*(np.flatnonzero(np.isin(sample.rows, side, kind="table")) for side in fold))
-    if min(len(np.unique(sample.target[side])) for side in sides) < 2:
+    train, test = (np.flatnonzero(np.isin(sample.rows, side, kind="table")) for side in fold)
+    if (
+        min(len(np.unique(sample.target[side])) for side in (train, test)) < 2
+        or np.isin(values[test], values[train]).any()
+    ):
         return True
-    values = matrix.values[sample.rows, column]
-    if len(np.unique(values)) > len(values) / 2:
-        return True
-    return Scorer(sample.target, sample.classes, [sides]).skill(values, column in matrix.categories) > NOISY_COPY
+    is_category = giveaway.columns[0] in table.matrix.named(table.matrix.categories)
+    return Scorer(sample.target, sample.classes, [Fold(train, test)]).skill(values, is_category)[0] > NOISY_COPY

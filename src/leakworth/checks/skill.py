@@ -1,9 +1,12 @@
 """How well one column alone predicts the target, on rows that the rule was not fitted to."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
+from leakworth.checks.sample import shared_entropy
 from leakworth.data.folds import Fold
 
 
@@ -15,14 +18,23 @@ class Scorer:
     classes: int  # 0 for a quantity
     folds: list[Fold]
 
-    def skill(self, column: np.ndarray, is_category: bool) -> float:
-        """The better of a lookup by value and one by quantile. Neither assumes a monotone link."""
+    def skill(self, column: np.ndarray, is_category: bool) -> tuple[float, float]:
+        """The better of a lookup by value and one by quantile, and its evidence in nats. Neither need be monotone."""
         filled = np.nan_to_num(column.astype(float), nan=-1e300, posinf=1e299, neginf=-1e299)
         keys = [filled]
         if not is_category and len(values := np.unique(filled)) > (bins := int(2 * len(column) ** (1 / 3))):
             edges = np.append(np.sort(filled)[np.linspace(0, len(filled), bins, endpoint=False).astype(int)], values[1])
             keys.append(np.sort(edges).searchsorted(filled, "right").astype(float))
         return max(self._score(np.concatenate([self._predict(key, fold) for fold in self.folds])) for key in keys)
+
+    def rank_skill(self, column: np.ndarray) -> float:
+        """The square of Spearman's correlation, which a long tail cannot spoil."""
+        ranks = pd.Series(column).rank()
+        return np.corrcoef(ranks.fillna(ranks.mean()), self._ranks)[0, 1] ** 2 if ranks.std() > 0 else 0.0
+
+    @cached_property
+    def _ranks(self) -> pd.Series:
+        return pd.Series(self.target).rank()
 
     def _predict(self, key: np.ndarray, fold: Fold) -> np.ndarray:
         values, codes = np.unique(key[fold.train], return_inverse=True)
@@ -37,10 +49,14 @@ class Scorer:
             answers = np.bincount(codes, known) / np.bincount(codes)
         return answers[(values[:-1] / 2 + values[1:] / 2).searchsorted(key[fold.test])]
 
-    def _score(self, predicted: np.ndarray) -> float:
+    def _score(self, predicted: np.ndarray) -> tuple[float, float]:
         truth = np.concatenate([self.target[fold.test] for fold in self.folds])
         if not self.classes:
-            return 1 - np.mean((truth - predicted) ** 2) / truth.var() if truth.var() else 0.0
+            skill = 1 - np.mean((truth - predicted) ** 2) / truth.var() if truth.var() else 0.0
+            # By the rows that make up the variance, so that one huge value counts once.
+            squares = (truth - truth.mean()) ** 2
+            return skill, skill * min(len(truth), 3 * squares.sum() ** 2 / max(squares @ squares, 1e-300))
         sizes = np.bincount(truth)
         recalls = np.bincount(truth, truth == predicted)[sizes > 0] / sizes[sizes > 0]
-        return (recalls.mean() - 1 / self.classes) / (1 - 1 / self.classes)
+        skill = (recalls.mean() - 1 / self.classes) / (1 - 1 / self.classes)
+        return skill, shared_entropy(predicted, truth) - (self.classes - 1) * np.log(self.classes)

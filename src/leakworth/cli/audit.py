@@ -39,9 +39,9 @@ def _two_files(options: Namespace) -> tuple[Table, StudySettings, Split]:
         raise InputError("two files are a split already, so the --split flags do not apply.")
     given, training_rows, lone = read_sides([options.table, options.test], study_from(options))
     study = study_from(options, given.cells.columns)
-    target = study.target and find_column(study.target, given.cells.columns, or_else="")
+    targets = [find_column(name, given.cells.columns, or_else="") for name in study.targets]
     # A column on one side only would make every pair of rows differ.
-    lone = [name for name in lone if name != target]
+    lone = [name for name in lone if name not in targets]
     given = with_embeddings(given, study.embeddings and study.embeddings.path)
     table = make_table(given, study.model_copy(update={"exclude": [*study.exclude, *lone]}))
     if lone:

@@ -69,6 +69,8 @@ def study_from(options: Namespace, columns: Collection[str] = ()) -> StudySettin
     """The settings that the flags give, for a table with these columns."""
     given = {key: value for key, value in vars(options).items() if key in StudySettings.model_fields}
     given |= {key: items(given[key], columns) for key in [*COLUMNS, "models", "metrics", "preprocess"] if key in given}
+    if "target" in given and (targets := items([given["target"]], columns))[1:]:
+        given["target"] = targets
     if options.group_pattern:
         if "group" not in given:
             raise InputError("--group-pattern needs --group.")

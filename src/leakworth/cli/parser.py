@@ -51,7 +51,7 @@ def _audit(command: argparse.ArgumentParser) -> None:
     """
     command.add_argument("table", type=Path, help="the table, or the training rows if a test file follows")
     command.add_argument("test", type=Path, nargs="?", help="the test rows")
-    _settings(command, "columns", *ROLES)
+    _settings(command, "columns", *ROLES, "trusted")
     how = command.add_argument_group("the split; by default a random fifth of the rows is held out")
     choice = how.add_mutually_exclusive_group()
     choice.add_argument("--split", metavar="COLUMN", default=argparse.SUPPRESS, help="the column that names the parts")
@@ -65,7 +65,7 @@ def _audit(command: argparse.ArgumentParser) -> None:
 def _split(command: argparse.ArgumentParser) -> None:
     """Write the table with a split that leaves no related rows on different sides.
 
-    The split is stratified by the target or, with --time, ordered in time.
+    The split is stratified by the target or ordered in time: with --time, or where the audit would fail otherwise.
     """
     command.add_argument("table", type=Path, help="a table, or a folder or zip of images in class subfolders")
     command.add_argument(
@@ -74,7 +74,7 @@ def _split(command: argparse.ArgumentParser) -> None:
         type=Path,
         help="a new file in the table's format, or .csv, .tsv or .parquet (default: TABLE-split.*)",
     )
-    _settings(command, "columns", *ROLES)
+    _settings(command, "columns", *ROLES, "trusted", "screen")
     _holdout(command)
     command.add_argument("--validation-size", type=_share, metavar="SHARE", help="add a validation part")
     command.add_argument("--column", default="split", help="the name of the new column (default: split)")
@@ -129,6 +129,7 @@ def _duplicates(command: argparse.ArgumentParser) -> None:
 def _init(command: argparse.ArgumentParser) -> None:
     """Write a commented config for a table or a folder of images, with guesses for its columns."""
     command.add_argument("table", type=Path)
+    _settings(command, "columns", "header", "target")
     command.add_argument("-o", "--output", type=Path, default=Path(CONFIG), help=f"default: {CONFIG}")
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from leakworth.data.cells import read_cells
+from leakworth.data.cells import open_table
 from leakworth.data.load import Given, as_frame, with_embeddings
 from leakworth.data.prepare import make_table
 from leakworth.data.table import Table
@@ -19,18 +19,24 @@ from leakworth.settings.data import Data
 
 # Each argument, and the setting that names its columns.
 ROLES = {"y": "target", "groups": "group", "times": "time", "entities": "entity", "split": "split", "images": "image"}
-MAY_BE_SEVERAL = ("groups", "times")
+MAY_BE_SEVERAL = ("y", "groups", "times")
 
 
-def table_of(X: Any, *, embeddings: Any = None, embargo: Any = None, task: Any = "auto", **arguments: Any) -> Table:
+def table_of(
+    X: Any, *, embeddings: Any = None, embargo: Any = None, task: Any = "auto", trusted: Any = (), **arguments: Any
+) -> Table:
     """The table for an audit or a splitter."""
     given, roles = from_arguments(X, arguments)
-    data = Data.of(**roles, embargo=None if embargo is None else str(embargo), task=task)
+    data = Data.of(**roles, embargo=None if embargo is None else str(embargo), task=task, trusted=trusted)
     return make_table(with_embeddings(given, embeddings), data)
 
 
 def from_arguments(
-    X: Any, arguments: Mapping[str, Any], keep_table: bool = False, drops_target: bool = False
+    X: Any,
+    arguments: Mapping[str, Any],
+    keep_table: bool = False,
+    drops_target: bool = False,
+    header: bool | None = None,
 ) -> tuple[Given, dict[str, Any]]:
     """The cells, and the settings that name their roles. An argument names columns of `X`, or is matched by position.
 
@@ -39,7 +45,8 @@ def from_arguments(
     """
     origin = str(X) if isinstance(X, str | PathLike) else ""
     native = X.tocsr() if hasattr(X, "tocsr") else None
-    frame = None if X is None or native is not None else read_cells(Path(X)) if origin else as_frame(X)
+    file = open_table(Path(X), header) if origin else None
+    frame = None if X is None or native is not None else file.cells if file else as_frame(X)
     rows = None if X is None else (frame if native is None else native).shape[0]  # type: ignore[union-attr]
     roles, arrays = {}, {}
     for argument, given in arguments.items():
@@ -68,7 +75,7 @@ def from_arguments(
     for argument, names in roles.items():
         if len(names) > 1 and argument not in MAY_BE_SEVERAL:
             raise InputError(f"`{argument}` must be one column, and it has {len(names)}.")
-        settings[ROLES[argument]] = names if argument in MAY_BE_SEVERAL else names[0]
+        settings[ROLES[argument]] = names if names[1:] else names[0]
     if frame is not None and not origin:
         if keep_table or not any(isinstance(name, str) for name in frame.columns):  # no column may go missing
             settings["features"] = [name for name in own if name not in taken]
@@ -76,7 +83,7 @@ def from_arguments(
             native = frame.iloc[:, [name not in taken for name in own]]
         labels = [name for name in roles.get("y", []) if name in cells and cells[name].dtype.kind not in "iufb"]
         settings["categorical"] = [*labels, *cells.columns[cells.dtypes.map(lambda kind: kind.name) == "category"]]
-    return Given(cells, origin, native=native), settings
+    return Given(cells, origin, native=native, notes=file.notes if file else ()), settings
 
 
 def _as_names(given: Any, rows: int | None) -> list[str]:
@@ -88,6 +95,7 @@ def _as_names(given: Any, rows: int | None) -> list[str]:
 
 def _as_columns(given: Any, argument: str, rows: int | None) -> pd.DataFrame:
     """One column, or one for each level: a frame, a mapping, or a list of arrays."""
+    given = given.toarray() if hasattr(given, "toarray") else given
     is_list = isinstance(given, list | tuple) and len(given) not in (0, rows)
     if is_list and isinstance(given[0], np.ndarray | pd.Series | list):
         given = dict(enumerate(given))

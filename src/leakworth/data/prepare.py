@@ -55,7 +55,7 @@ def _with_roles(given: Given, data: Data, to_fit: bool) -> Table:
         return [name if name in columns else find_column(name, columns) for name in names if name is not None]
 
     is_labelled = data.images and not data.table and LABEL in cells and (to_fit or cells[LABEL].notna().any())
-    target, split = named(LABEL if data.target is None and is_labelled else data.target), named(data.split)
+    target, split = named(*data.targets or [LABEL] * bool(is_labelled)), named(data.split)
     groups, images = named(*(group.column for group in data.group)), named(data.images.column if data.images else None)
     times, entity = named(*(name for name in data.time if name != ROW_ORDER)), named(data.entity)
     wanted, suspects, trusted = named(*data.features), named(*data.suspect), named(*data.trusted)
@@ -121,6 +121,7 @@ def _with_roles(given: Given, data: Data, to_fit: bool) -> Table:
         next(iter(split), None),
         dropped_rows=dropped if to_fit else 0,
         layout=layout,
+        other_targets=target[1:],
         embeddings=_take(given.embeddings, rows),
         native=_take(given.native, rows),
     )
@@ -196,6 +197,8 @@ def _no_features(values: pd.DataFrame, groups: pd.DataFrame) -> dict[str, str]:
 def _require_fit(table: Table) -> None:
     if table.target is None:
         raise InputError("a target is needed.")
+    if table.other_targets:
+        raise InputError(f"a study takes one target, and there are {1 + len(table.other_targets)}. Price each in turn.")
     if np.ptp(table.truth) == 0:
         raise InputError(f"the target {table.target!r} is {table.outcome.show(0)} in every row.")
     if len(table.classes) > min(MAX_CLASSES, len(table) / 2):

@@ -28,7 +28,7 @@ def read_sides(paths: list[Path], data: Data) -> tuple[Given, int, list[str]]:
             remedy = "a header; if it is data, give --no-header" if has_header else "data; if it is not, give --header"
             notes[at] = (f"the first row ({listing(files[at].first_row, 3)}) was read as {remedy}",)
     with reading(origin := f"{paths[0]} and {paths[1]}"):
-        train, test = _typed_alike(*_named_alike(files[0], files[1], data.target))
+        train, test = _typed_alike(*_named_alike(files[0], files[1], next(iter(data.targets), None)))
     said = tuple(f"in {path}, {note}" for path, own in zip(paths, notes, strict=True) for note in own)
     lone = list(train.columns.symmetric_difference(test.columns))
     return Given(pd.concat([train, test]), origin, notes=said), len(train), lone

@@ -45,6 +45,7 @@ class Table:
     dropped_rows: int = 0
     lookahead: str = ""  # what the audit of the feature function found
     layout: list[str] = field(default_factory=list)  # what was guessed about the file's rows and its split column
+    other_targets: list[str] = field(default_factory=list)  # further labels, which only the target check reads
     embeddings: np.ndarray | None = None
     native: Any = None  # from Python: the sparse matrix or frame that the user's estimator takes as it is
 

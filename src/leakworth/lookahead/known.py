@@ -26,12 +26,13 @@ def known_features(
     Where a feature looks ahead, its column holds the as-known values, and one named `@computed:` the others.
     `cells` is `frame` row by row; it supplies the target, times and ids that the function does not return.
     """
-    needed = [*filter(None, [data.target, *(group.column for group in data.group), data.split, data.entity])]
-    audit = Examiner(ignore_columns=[data.target, *data.exclude], known_after=data.known_after, entity_col=data.entity)
+    target = next(iter(data.targets), None)
+    needed = [*filter(None, [target, *(group.column for group in data.group), data.split, data.entity])]
+    audit = Examiner(ignore_columns=[target, *data.exclude], known_after=data.known_after, entity_col=data.entity)
     report, prober = audit.examine(frame, data.time[0], function)
     computed = prober.unhidden.table
-    if data.target in computed:  # a label that looks ahead has no value in the last rows
-        computed = computed[computed[data.target].notna()]
+    if target in computed:  # a label that looks ahead has no value in the last rows
+        computed = computed[computed[target].notna()]
     note, table = f"no look-ahead was found. {report.coverage}".rstrip("."), computed
     if not report.passed:
         table, note = _as_known(prober, computed, [*needed, *prober.keys, *data.exclude])

@@ -35,7 +35,7 @@ class Data(Settings):
 
     table: TableSource | None = Field(None, description="The samples, one to a row.")
     header: bool | None = Field(None, description="Whether its first row names the columns. By default it is guessed.")
-    target: str | None = Field(None, description="What is predicted.")
+    target: str | list[str] | None = Field(None, description="What is predicted. An audit or a split takes several.")
     task: Task = Field("auto", description="Numbers are a quantity, unless they are few and whole.")
     positive: str | None = Field(None, description="The class that precision, recall and AUC are about.")
     group: OneOrMore[Group] = Field([], description="The entity that rows share; several for nested levels.")
@@ -71,7 +71,11 @@ class Data(Settings):
     @property
     def named_columns(self) -> list[str]:
         groups = [group.column for group in self.group]
-        return [name for name in (self.target, self.split, self.entity, *groups, *self.time, *self.exclude) if name]
+        return [name for name in (*self.targets, self.split, self.entity, *groups, *self.time, *self.exclude) if name]
+
+    @property
+    def targets(self) -> list[str]:
+        return [self.target] if isinstance(self.target, str) else self.target or []
 
     @property
     def table_sources(self) -> list[Source]:

@@ -1,0 +1,74 @@
+"""Columns whose weighted sum or product decides the target at a sharp cut: a threshold, a rounding, a ranking."""
+
+import numpy as np
+from scipy.special import expit
+
+from leakworth.checks.sample import entropy
+
+MOST_COLUMNS, MOST_CUTS = 60, 5
+NEWTON_STEPS = 30
+BAND = 0.2  # of the score's interquartile range, on either side of the cut
+# A rule has rows right up to its cut, about as densely as further out. Honest classes that separate thin out there.
+CROWD, CROWD_PER_TERM, DIP = 0.08, 2, 0.65
+NATS_PER_TERM = 8  # with more columns than the labels' entropy allows for, any labels could be separated
+
+
+def deciding_columns(columns: np.ndarray, codes: np.ndarray, is_ordered: bool, weight: float) -> list[int]:
+    """The positions of the columns, or none. `codes` number the target's values from the smallest.
+
+    `weight` is what a row counts for as evidence.
+    """
+    sizes = np.bincount(codes)
+    if is_ordered:
+        cuts = [codes > np.abs(sizes.cumsum()[:-1] - len(codes) / 2).argmin()] if len(sizes) > 1 else []
+    else:
+        cuts = [codes == label for label in np.argsort(-sizes)[: MOST_CUTS if len(sizes) > 2 else 1]]
+    columns = np.where(np.abs(columns) < 1e300, columns, np.nan)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        logs = np.where((columns <= 0).any(0), 0, np.log(columns))
+    for values in (columns, logs):
+        found = [terms for above in cuts if (terms := _separating(values, above, weight))]
+        # Of several named grades, the lowest and the highest are both cut off by the one rule.
+        if found and found.count(found[0]) >= min(len(cuts), 2):
+            return found[0]
+    return []
+
+
+def _separating(columns: np.ndarray, above: np.ndarray, weight: float) -> list[int]:
+    gaps = np.isnan(columns)
+    centred = np.where(gaps, 0, columns - np.where(gaps, 0, columns).sum(0) / np.maximum((~gaps).sum(0), 1))
+    centred /= np.maximum(np.abs(centred).max(0), 1e-300)
+    scaled = centred / np.maximum(centred.std(0), 1e-3)
+    terms = np.argsort(-np.abs((above - above.mean()) @ scaled))[
+        : min(MOST_COLUMNS, int(weight * entropy(above)) // NATS_PER_TERM)
+    ]
+    terms = terms[scaled[:, terms].any(0)]
+    if len(terms) < 2 or (weights := _separator(scaled[:, terms], above)) is None:
+        return []
+    while len(terms) > 1:
+        fewer = np.delete(terms, np.abs(weights[1:]).argmin())
+        if (refitted := _separator(scaled[:, fewer], above)) is None:
+            break
+        terms, weights = fewer, refitted
+    scores = weights[0] + scaled[:, terms] @ weights[1:]
+    band = BAND * np.ptp(np.quantile(scores, [0.25, 0.75]))
+    near = [(side < band).sum() for side in (scores[above], -scores[~above])]
+    is_crowded = min(near) >= max(CROWD_PER_TERM * len(terms), CROWD * min(above.sum(), (~above).sum()))
+    has_dip = sum(near) < DIP * (np.abs(scores) < 4 * band).sum() / 4
+    return sorted(terms.tolist()) if is_crowded and not has_dip and len(terms) > 1 else []
+
+
+def _separator(columns: np.ndarray, above: np.ndarray) -> np.ndarray | None:
+    """An intercept and weights that make no mistake, by Newton's method on the logistic loss; or None."""
+    design, signs = np.column_stack([np.ones(len(columns)), columns]), np.where(above, 1, -1)
+    weights, before = np.zeros(design.shape[1]), np.inf
+    for _ in range(NEWTON_STEPS):
+        margins = signs * (design @ weights)
+        loss, misses = np.logaddexp(0, -margins).sum(), expit(-margins)
+        if loss < np.log(2):  # one mistake would cost more
+            return weights
+        if not loss < 0.99 * before:
+            return None
+        curvature = (design.T * (misses * (1 - misses))) @ design + 1e-9 * np.eye(len(weights))
+        weights, before = weights + np.linalg.solve(curvature, (signs * misses) @ design), loss
+    return None
