@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
+from leakworth.data.durations import parse_duration
 from leakworth.data.numbers import parse_numbers
 from leakworth.data.text import blank_missing
 from leakworth.errors import InputError
@@ -52,13 +53,7 @@ def parse_span(span: Any, times: pd.Series) -> Any:
         return int(span) if str(span).isdecimal() else float(span)
     if is_number and float(span):
         raise InputError(f"the times are dates, so {span!r} needs a unit, as in '{span} days'.")
-    try:
-        length = pd.Timedelta(re.sub(r"(?<=\d)d$", "D", span) if isinstance(span, str) else span)
-    except ValueError:
-        raise InputError(f"{span!r} is not a length of time. Write it as '7 days' or '90 min'.") from None
-    if length < pd.Timedelta(0):
-        raise InputError(f"{span!r} is negative.")
-    return length.to_timedelta64()
+    return parse_duration(span).to_timedelta64()
 
 
 def _numbers(text: pd.Series) -> pd.Series:
