@@ -8,6 +8,9 @@ import sys
 import time
 from pathlib import Path
 
+from snakemake.common.configfile import load_configfile
+from snakemake.utils import update_config
+
 ROOT = Path(workflow.basedir)
 ENVIRONMENT = ROOT / "envs" / "leakworth.yaml"
 FAILED = Path(".snakemake", "leakworth", "failures").absolute()
@@ -20,7 +23,8 @@ sys.path.insert(0, str(ROOT / "src"))
 sys.path.append(str(ROOT / "config"))  # the loaders of the shipped configs
 
 from leakworth.data.digests import path_digest, text_digest
-from leakworth.errors import InputError
+from leakworth.errors import InputError, reading
+from leakworth.settings.config_files import parse_yaml, read_config
 from leakworth.settings.data import Data
 from leakworth.stages.config import parse_config
 from leakworth.stages.script import FAILURES, failures
@@ -34,8 +38,21 @@ def stop(code, message):
     sys.exit(code)
 
 
+def config_as_spelt():
+    """Snakemake's `config` has lost the spelling of `yes` and `010`, so its layers are read and merged again."""
+    merged, own = {}, workflow.config_settings.configfiles
+    for path in [path for path in workflow.configfiles if path not in own] + own:
+        layer = read_config(path)
+        update_config(merged, load_configfile(path) if "__use_yte__" in layer else layer)
+    for argument in workflow.config_settings.config_args or []:
+        key, _, text = argument.partition("=")
+        with reading(f"Invalid config in --config {key}"):
+            update_config(merged, {key: parse_yaml(text.strip("'\""))})
+    return merged
+
+
 try:
-    CONFIG = parse_config(config, " + ".join(map(str, workflow.configfiles)) or "--config")
+    CONFIG = parse_config(config_as_spelt(), " + ".join(map(str, workflow.configfiles)) or "--config")
 except InputError as error:
     stop(error.exit_code, error)
 STUDIES, SOURCES = CONFIG.studies, CONFIG.sources

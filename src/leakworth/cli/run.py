@@ -6,13 +6,12 @@ from argparse import Namespace
 from pathlib import Path
 from typing import NoReturn
 
-import yaml
-
 from leakworth.cli.parser import CONFIG
+from leakworth.errors import InputError
+from leakworth.settings.config_files import read_config
 
 PACKAGE = Path(__file__).parent.parent
 WORKFLOW = PACKAGE / "workflow" if (PACKAGE / "workflow" / "Snakefile").exists() else PACKAGE.parent.parent
-INVALID_CONFIG = 3
 
 
 def run(options: Namespace) -> int:
@@ -25,10 +24,10 @@ def run(options: Namespace) -> int:
     configs = configs or [CONFIG] * Path(CONFIG).exists()
     for config in configs:
         try:
-            yaml.safe_load(Path(config).read_bytes())
-        except (OSError, yaml.YAMLError) as error:  # Snakemake would exit 1, which here means a digest mismatch
-            print(f"leakworth run: invalid config {config}: {error}", file=sys.stderr)
-            return INVALID_CONFIG
+            read_config(config)
+        except InputError as error:  # Snakemake would exit 1, which here means a digest mismatch
+            print(f"leakworth run: {error}", file=sys.stderr)
+            return error.exit_code
     return _snakemake([*arguments, *(["--configfile", *configs] if configs else [])])
 
 

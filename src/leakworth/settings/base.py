@@ -16,9 +16,11 @@ from pydantic import (
 )
 
 from leakworth.errors import InputError, suggestion
+from leakworth.settings.bare import with_guesses
 
 T = TypeVar("T")
 REFERENCE = r"^.+:[A-Za-z_]\w*$"  # `module:function` or `file.py:function`
+UNTYPED = ("params", "sweep")  # keys whose values go to other people's code, which declares no types to us
 
 
 def _as_list(value: Any) -> Any:
@@ -47,7 +49,9 @@ Function = Annotated[
 class Settings(BaseModel):
     """Frozen settings that name a misspelt key instead of ignoring it."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True, ser_json_inf_nan="constants"
+    )
 
     short_for: ClassVar[str | None] = None  # the key that a bare value stands for
 
@@ -66,7 +70,7 @@ class Settings(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _name_unknown_keys(cls, given: Any) -> Any:
+    def _read_keys(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             is_bare = isinstance(given, str | int | PathLike) or callable(given)
             return {cls.short_for: given} if cls.short_for and is_bare else given
@@ -75,7 +79,7 @@ class Settings(BaseModel):
             raise ValueError(
                 " ".join(f"{key!r} is not a known key. {suggestion(key, cls.model_fields)}" for key in unknown)
             )
-        return given
+        return given | {key: with_guesses(given[key]) for key in UNTYPED if key in given}
 
 
 def explain(error: ValidationError) -> str:
