@@ -8,6 +8,7 @@ from leakworth.data.digests import files_under, path_digest
 from leakworth.errors import DataNotFoundError, DigestMismatchError
 from leakworth.settings.base import Settings
 from leakworth.settings.sources import EXAMPLE, Source
+from leakworth.stages.partial import Partial
 from leakworth.stages.stored.files import read_json
 
 
@@ -84,25 +85,23 @@ def _write_example(source: Source) -> None:
 def _download(source: Source) -> None:
     from leakworth.stages.download import download
 
-    part = source.path.with_name(f"{source.path.name}.part")
-    if not source.pins:  # nothing could prove that an old part belongs to today's file
-        part.unlink(missing_ok=True)
+    part, is_pinned = Partial(source.path.with_name(f"{source.path.name}.part")), bool(source.pins)
     by_hand = f"download the file yourself, save it as {source.path} and run again."
     try:
-        resumed = download(source.source, part)
-        mismatch = _mismatch(part, source)
+        resumed = download(source.source, part, is_pinned)
+        mismatch = _mismatch(part.path, source)
         if mismatch and resumed:
-            part.unlink()
-            download(source.source, part)
-            mismatch = _mismatch(part, source)
+            part.discard()
+            download(source.source, part, is_pinned)
+            mismatch = _mismatch(part.path, source)
     except DataNotFoundError as error:
         raise DataNotFoundError(
             f"Could not download {source.shown}: {error}.\nCheck the address and your network, or {by_hand}"
         ) from None
     if mismatch:
-        part.unlink()
+        part.discard()
         raise DigestMismatchError(
             f"Digest mismatch: the download of {source.shown} has {mismatch}.\n"
             f"It was discarded. Check the address and the digest in the config, or {by_hand}"
         )
-    part.replace(source.path)
+    part.finish(source.path)
