@@ -52,6 +52,7 @@ rule weights:
     """Get pretrained weights, by name or from a folder."""
     output:
         weights="results/weights/{weights}.safetensors",
+        record="results/weights/{weights}.json",
     log:
         "results/logs/weights/{weights}.log",
     benchmark:
@@ -72,5 +73,6 @@ rule weights:
         stage weights \
             --name {params.name:q} \
             --output {output.weights:q} \
+            --record {output.record:q} \
             2>&1 | tee {log:q}
         """

@@ -32,7 +32,7 @@ rule fit:
             --split {input.split:q} \
             --images {input.images:q} \
             --frozen {input.frozen:q} \
-            --weights {input.weights:q} \
+            --weights {input.weights_record:q} \
             --model {params.model:q} \
             --settings {params.settings:q} \
             --folds {wildcards.folds} \

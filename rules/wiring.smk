@@ -98,6 +98,7 @@ def materials(wildcards):
         "images": [rules.decode.output.images.format(**keys)] if study.images and not model.is_frozen else [],
         "frozen": [rules.freeze.output.frozen.format(**keys)] if model.is_frozen else [],
         "weights": [rules.weights.output.weights.format(**keys)] if model.weights and not model.is_frozen else [],
+        "weights_record": [rules.weights.output.record.format(**keys)] if model.weights else [],
     }
 
 

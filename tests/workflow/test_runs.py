@@ -203,6 +203,8 @@ def test_a_folder_of_images_with_a_sweep_frozen_features_and_an_own_network(proj
     one, other = (subject[pairs[f"image {side}"].str.extract(r"(photo_\d+)")[0]].tolist() for side in "ab")
     assert one == other
     assert len(one) > 30
+    digest = hashlib.sha256((project.folder / "weights/model.safetensors").read_bytes()).hexdigest()
+    assert f"weights weights (SHA-256 {digest})" in record["versions"]
     assert record["models"]["build"]["fits"]["parameters"] == 8
     gains = [
         record["models"][name]["inflation"]["matched images"]["balanced_accuracy"]["estimate"]

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from leakworth.data.folds import Fold
 from leakworth.data.table import Table
 from leakworth.fit.inputs import Encoded, features_for
+from leakworth.fit.weights import Weights
 from leakworth.plan.plan import Inputs
 from leakworth.settings.model import Model
 
@@ -26,7 +26,7 @@ class Materials:
     steps: Collection[str] = ()
     images: np.ndarray | None = None
     vectors: np.ndarray | None = None  # frozen features of the images
-    weights: Path | None = None
+    weights: Weights | None = None  # to fine-tune, or behind the vectors
 
 
 class BaseLearner(ABC):

@@ -82,7 +82,8 @@ class Learner(BaseLearner):
             return build_cnn(outputs, self.recipe)
         from leakworth.fit.resnet import WIDTH, resnet_blocks
 
-        return Pooled(resnet_blocks(self.materials.weights), WIDTH, outputs, self.recipe)
+        weights = self.materials.weights
+        return Pooled(resnet_blocks(weights.path if weights else None), WIDTH, outputs, self.recipe)
 
     def _fit(self, network: nn.Module, load: Loader, rows: np.ndarray, targets: torch.Tensor, loss: nn.Module) -> None:
         recipe = self.recipe

@@ -83,6 +83,7 @@ def train(
     parts: dict[int, dict[str, list[Predictions]]] = {plan.seed: defaultdict(list) for plan in plans}
     for fit in fits:
         parts[fit.seed][fit.name].append(done[_identity(fit)])
+    weights = learner.materials.weights
     record = Training(
         model=learner.model.label,
         params=learner.model.params,
@@ -92,7 +93,7 @@ def train(
         seconds=time.perf_counter() - started,
         processor=learner.processor,
         machine=describe_machine(),
-        versions=versions(learner.library),
+        versions=versions(learner.library) | (weights.version if weights else {}),
     )
     return [{name: Predictions.joined(made) for name, made in arms.items()} for arms in parts.values()], record
 

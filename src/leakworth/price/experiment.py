@@ -132,10 +132,9 @@ class Experiment:
         if size not in self._pixels:
             with table_images(self.table, self._sources) as files:
                 self._pixels[size] = decode_images(files, size, joblib.cpu_count())
-        if model.weights and model.is_frozen:
+        weights = find_weights(model.weights) if model.weights else None
+        if weights and model.is_frozen:
             from leakworth.fit.frozen import frozen_features
 
-            return replace(materials, vectors=frozen_features(self._pixels[size], find_weights(model.weights)))
-        return replace(
-            materials, images=self._pixels[size], weights=find_weights(model.weights) if model.weights else None
-        )
+            return replace(materials, vectors=frozen_features(self._pixels[size], weights.path), weights=weights)
+        return replace(materials, images=self._pixels[size], weights=weights)
