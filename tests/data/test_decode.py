@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from leakworth.data import decode
+from leakworth.data import decode, image_files
 from leakworth.data.decode import decode_image, decode_images
 from leakworth.data.image_files import open_images
 from leakworth.errors import InputError
@@ -81,8 +81,8 @@ def test_all_problems_are_listed_together(sources, tmp_path):
         decode_named(["a", "gone", "twin", "cut", "text", "lost"], sources, tmp_path / "cache.npy")
 
 
-@pytest.mark.parametrize("limit", ["MAX_PIXELS", "MAX_FILE_BYTES"])
-def test_an_image_past_a_limit_is_refused(sources, tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(decode, limit, 10)
+@pytest.mark.parametrize(("module", "limit"), [(decode, "MAX_PIXELS"), (image_files, "MAX_FILE_BYTES")])
+def test_an_image_past_a_limit_is_refused(sources, tmp_path, monkeypatch, module, limit):
+    monkeypatch.setattr(module, limit, 10)
     with pytest.raises(InputError, match="limit"):
         decode_named(["b.1"], sources, tmp_path / "cache.npy")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from leakworth.api.reports import Report
 from leakworth.checks.images import CHECK, pair_findings
 from leakworth.cli.outputs import require_new, show
-from leakworth.data.image_files import open_images
+from leakworth.data.image_files import open_files
 from leakworth.data.image_tables import folder_table
 from leakworth.data.write import write_table
 from leakworth.errors import listing, reading
@@ -19,7 +19,7 @@ from leakworth.settings.sources import IMAGE, LABEL, PART
 def run(options: Namespace) -> int:
     for path in filter(None, (options.output, options.groups)):
         require_new(path)
-    with open_images(options.sources) as files, reading(listing(options.sources)):
+    with open_files(options.sources) as (files, others), reading(listing(options.sources)):
         table = folder_table(files)
         pairs = match_images(files)
     if options.output:
@@ -30,9 +30,11 @@ def run(options: Namespace) -> int:
     findings = pair_findings(pairs, table[IMAGE], None, table[LABEL], table.get(PART))
     findings = [replace(finding, rows=[]) for finding in findings]  # a folder has no rows to point at
     skipped = {} if PART in table else {"split": "there are no train and test folders"}
-    origin = f"{len(files):,} images in {listing(options.sources)}." + " Use --output to list every pair." * (
-        not options.output
-    )
+    origin = f"{len(files):,} images in {listing(options.sources)}."
+    if others:
+        origin += f" {len(others):,} not read, as hidden or no image: {listing(others)}."
+    if not options.output:
+        origin += " Use --output to list every pair."
     report = Report(findings=findings, metadata={"origin": origin, "checks_run": [CHECK], "skipped_checks": skipped})
     show(report, to_text(report, options.verbose), options)
     return 0 if report.passed else 1

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from leakworth.data.image_files import Found, ImageFile, Problem
+from leakworth.data.image_files import Found, Problem
+from leakworth.data.image_formats import why_undecodable
 from leakworth.data.threads import in_threads
 from leakworth.errors import InputError, listing
 
 MAX_PIXELS = 120_000_000
-MAX_FILE_BYTES = 512 << 20
 MOST_LISTED = 50
 
 
@@ -74,9 +74,9 @@ def for_each_image(files: Sequence[Found], work: Callable[[int, bytes], None], t
         if isinstance(file := files[at], Problem):
             return file
         try:
-            work(at, _read(file))
+            work(at, file.read())
         except UnidentifiedImageError:
-            return Problem("unreadable", f"{file} (not an image)")
+            return Problem("unreadable", f"{file} ({why_undecodable(file.name)})")
         except Exception as error:  # decoders and zips raise many types for a damaged file
             return Problem("unreadable", f"{file} ({error})")
         return None
@@ -94,10 +94,3 @@ def for_each_image(files: Sequence[Found], work: Callable[[int, bytes], None], t
             f"{len(problems):,} of {len(files):,} images cannot be used.\n{lines}"
             "Add or repair the files, name ambiguous ones by their folder, or leave them out."
         )
-
-
-def _read(file: ImageFile) -> bytes:
-    if file.size > MAX_FILE_BYTES:  # a zip member is never read past the size that it declares
-        raise ValueError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
-    with file.open() as stream:
-        return stream.read(file.size)

@@ -3,14 +3,11 @@
 import hashlib
 from pathlib import Path
 
+from leakworth.data.folders import files_under
+
 
 def text_digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
-
-
-def files_under(folder: Path) -> list[Path]:
-    """Every file below a folder, in a fixed order."""
-    return sorted(path for path in folder.rglob("*") if path.is_file())
 
 
 def path_digest(path: Path, algorithm: str = "sha256") -> str:

@@ -4,7 +4,8 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from leakworth.data.digests import files_under, path_digest
+from leakworth.data.digests import path_digest
+from leakworth.data.folders import files_under
 from leakworth.errors import DataNotFoundError, DigestMismatchError
 from leakworth.settings.base import Settings
 from leakworth.settings.sources import EXAMPLE, Source

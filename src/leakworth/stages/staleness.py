@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from leakworth.data.digests import files_under, path_digest, text_digest
+from leakworth.data.digests import path_digest, text_digest
+from leakworth.data.folders import files_under
 from leakworth.data.functions import locate
+from leakworth.errors import InputError
 
 LIBRARY_ROOT = Path(__file__).parents[2]
 
@@ -40,7 +42,7 @@ def data_fingerprint(path: Path, memory: Path) -> str:
         if remembered.exists() and (digest := remembered.read_text()):
             return digest
         digest = path_digest(path)
-    except OSError:  # the fetch stage says what is wrong
+    except (OSError, InputError):  # the fetch stage says what is wrong
         return "missing"
     memory.mkdir(parents=True, exist_ok=True)
     remembered.write_text(digest)
