@@ -1,5 +1,6 @@
 import itertools
 
+import cv2
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,7 +12,7 @@ from sklearn.datasets import load_digits
 from leakworth import InputError, cluster_pairs, find_image_duplicates
 from leakworth.relations.images.forest import improve_neighbours
 
-from .scenes import KINDS, write_set
+from .scenes import KINDS, texture, write_set
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -38,6 +39,38 @@ def test_bad_files_are_listed_together(tmp_path):
     (tmp_path / "text.png").write_text("no image")
     with pytest.raises(InputError, match=r"(?s)unreadable.*text.png.*missing.*gone.png"):
         find_image_duplicates([tmp_path / "text.png", tmp_path / "gone.png"])
+
+
+def kinds_of(paths):
+    return {(a, b): kind for a, b, _, kind in find_image_duplicates(paths).itertuples(index=False)}
+
+
+@pytest.mark.parametrize(("ending", "colours"), [("png", 1), ("png", 3), ("tif", 3)])
+@pytest.mark.parametrize(("darkest", "hot"), [(0, None), (30_000, None), (0, 65535)])
+def test_few_levels_in_16_bits_are_told_apart_and_copies_are_found(tmp_path, ending, colours, darkest, hot):
+    random = np.random.default_rng(0)
+    shallow = [np.asarray(texture(random))[..., :colours] for _ in range(5)]
+    deep = [each.astype("u2") // 2 + darkest for each in shallow]
+    for each in deep:
+        each[:9, :99] = hot or each[:9, :99]
+    paths = [tmp_path / f"{at}.{ending}" for at in range(8)]
+    for path, levels in zip(paths, [*deep, deep[0], deep[1][20:, ::-1], shallow[2]], strict=True):
+        cv2.imwrite(str(path), levels)
+    assert kinds_of(paths) == {(0, 5): "exact", (1, 6): "matched", (2, 7): "matched"}
+
+
+@pytest.mark.parametrize(("ending", "mode"), [("tif", "L"), ("tif", "I;16"), ("gif", "L"), ("png", "L"), ("webp", "L")])
+@pytest.mark.parametrize("cover", ["blank", "shared"])
+def test_a_stack_is_compared_by_all_its_frames(tmp_path, ending, mode, cover):
+    random = np.random.default_rng(0)
+    first = texture(random) if cover == "shared" else Image.new("L", (256, 192))
+    stacks = [[first, *(texture(random) for _ in range(3))] for _ in range(4)]
+    stacks += [stacks[0], [frame.resize((200, 150)) for frame in stacks[1]]]
+    paths = [tmp_path / f"{at}.{ending}" for at in range(6)]
+    for path, stack in zip(paths, stacks, strict=True):
+        frames = [frame.convert("L").convert("I").convert(mode) for frame in stack]
+        frames[0].save(path, save_all=True, append_images=frames[1:])
+    assert kinds_of(paths) == {(0, 4): "exact", (1, 5): "matched"}
 
 
 @given(st.lists(st.integers(3, 6), min_size=2, max_size=8))

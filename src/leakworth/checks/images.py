@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from leakworth.checks.findings import MOST_ROWS, Finding, Severity
-from leakworth.data.decode import for_each_image, open_image
+from leakworth.data.decode import for_each_image
 from leakworth.data.image_files import Found
+from leakworth.data.pictures import look_at
 from leakworth.data.records import Record
 from leakworth.data.table import Table
 from leakworth.relations.relation import Relation
@@ -104,7 +105,7 @@ def _previews(pairs: pd.DataFrame, files: list[Found], names: pd.Series) -> list
     rows, pictures = shown[["a", "b"]].to_numpy(int).ravel(), {}
 
     def shrink(at: int, content: bytes) -> None:
-        image, small = open_image(content, PREVIEW), io.BytesIO()
+        image, small = look_at(content, PREVIEW).picture, io.BytesIO()
         image.thumbnail((PREVIEW, PREVIEW))
         image.save(small, "JPEG", quality=80)
         pictures[rows[at]] = Picture(name=names.iloc[rows[at]], jpeg=base64.b64encode(small.getvalue()).decode())

@@ -4,57 +4,46 @@ import os
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, UnidentifiedImageError
 
 from leakworth.data.image_files import Found, Problem
 from leakworth.data.image_formats import why_undecodable
+from leakworth.data.pictures import WHITES, first_picture, scaled, white_for
 from leakworth.data.threads import in_threads
 from leakworth.errors import InputError, listing
 
-MAX_PIXELS = 120_000_000
 MOST_LISTED = 50
 
 
-def decode_image(content: bytes, size: int) -> np.ndarray:
-    return np.asarray(open_image(content, size * 3 // 2).resize((size, size), Image.Resampling.BILINEAR))
-
-
-def open_image(content: bytes, least: int) -> Image.Image:
-    """An upright RGB image. Transparency is laid over white, and 16 bits are scaled to 8."""
-    image: Image.Image = Image.open(BytesIO(content))
-    if image.width * image.height > MAX_PIXELS:
-        raise ValueError(f"{image.width} x {image.height} pixels is past the limit of {MAX_PIXELS:,}")
-    image.draft(None, (least, least))  # a JPEG can skip the detail that a resize would discard
-    ImageOps.exif_transpose(image, in_place=True)
-    if image.mode == "F":
-        raise ValueError("floating-point pixels have no fixed range; save it with 8 or 16 bits")
-    if image.mode.startswith("I"):
-        values = np.asarray(image)
-        if values.min() < 0 or values.max() > 65535:
-            raise ValueError("its pixels do not fit in 16 bits")
-        image = Image.fromarray((values / 257).round().astype(np.uint8))
-    if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return image if image.mode == "RGB" else image.convert("RGB")
-
-
 def decode_images(files: Sequence[Found], size: int, threads: int, cache: Path | None = None) -> np.ndarray:
-    """The images by row, height, width and colour, in memory or in an .npy file. Raise for all that fail."""
+    """The images by row, height, width and colour, in memory or in an .npy file. Raise for all that fail.
+
+    All 16-bit images share one scale, since brightness may be what tells them apart. It is known once all are read.
+    """
     rows_by_file = defaultdict(list)
     for row, file in enumerate(files):
         rows_by_file[file].append(row)
     distinct, shape = list(rows_by_file), (len(files), size, size, 3)
     pixels = disk_array(cache, np.uint8, shape) if cache else np.empty(shape, np.uint8)
 
-    def decode(at: int, content: bytes) -> None:
-        pixels[rows_by_file[distinct[at]]] = decode_image(content, size)
+    brightest: dict[Found, int] = {}  # of each 16-bit image
 
-    for_each_image(distinct, decode, threads, "decode")
+    def decode(chosen: list[Found], white: int) -> None:
+        def work(at: int, content: bytes) -> None:
+            frame = first_picture(content, size * 3 // 2)
+            if isinstance(frame, np.ndarray):
+                brightest[chosen[at]] = frame.max()
+            pixels[rows_by_file[chosen[at]]] = scaled(frame, white).resize((size, size), Image.Resampling.BILINEAR)
+
+        for_each_image(chosen, work, threads, "decode")
+
+    decode(distinct, WHITES[-1])
+    if brightest and (white := white_for(max(brightest.values()))) < WHITES[-1]:
+        decode(list(brightest), white)
     return pixels
 
 

@@ -1,6 +1,5 @@
 """Each image as local features and a small grey picture, kept on disk."""
 
-import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,8 +9,9 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from leakworth.data.decode import disk_array, for_each_image, open_image
+from leakworth.data.decode import disk_array, for_each_image
 from leakworth.data.image_files import Found
+from leakworth.data.pictures import look_at
 from leakworth.errors import InputError
 
 AREA = 200 * 150  # pixels that an image is brought to
@@ -51,8 +51,7 @@ def describe(files: Sequence[Found], folder: Path, threads: int) -> Described:
     )
 
     def work(at: int, content: bytes) -> None:
-        image = open_image(content, 200)
-        described.digests[at] = hashlib.blake2b(repr(image.size).encode() + image.tobytes(), digest_size=16).digest()
+        image, described.digests[at] = look_at(content, 200)
         grey = _grey(image)
         points, raw = _sift(grey)
         reduced = (raw - axes[0]) @ axes[1]
@@ -96,7 +95,7 @@ def _learn_axes(files: Sequence[Found], threads: int) -> tuple[np.ndarray, np.nd
     found = [_sift(noise)[1]] * (len(sample) + 1)
 
     def work(at: int, content: bytes) -> None:
-        found[at] = _sift(_grey(open_image(content, 200)))[1]
+        found[at] = _sift(_grey(look_at(content, 200).picture))[1]
 
     with suppress(InputError):  # the full pass lists every bad file
         for_each_image(sample, work, threads, "sample")
