@@ -37,7 +37,8 @@ def decode_images(files: Sequence[Found], size: int, threads: int, cache: Path |
             frame = first_picture(content, size * 3 // 2)
             if isinstance(frame, np.ndarray):
                 brightest[chosen[at]] = frame.max()
-            pixels[rows_by_file[chosen[at]]] = scaled(frame, white).resize((size, size), Image.Resampling.BILINEAR)
+            picture = scaled(frame, white).resize((size, size), Image.Resampling.BILINEAR)
+            pixels[rows_by_file[chosen[at]]] = np.asarray(picture)
 
         for_each_image(chosen, work, threads, "decode")
 

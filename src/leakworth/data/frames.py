@@ -10,6 +10,7 @@ from PIL import ExifTags, Image, ImageOps
 MAX_PIXELS = 120_000_000  # in one frame
 MAX_FRAMES, MAX_PIXELS_IN_ALL = 10_000, 2_000_000_000  # a small file can declare hours of decoding
 ONE_PICTURE = {"MPO", "PSD"}  # their further frames are previews, depth maps or layers of the first
+DEPTH_UNTOLD = {"PPM", "JPEG2000"}  # Pillow does not say how many bits their colours have
 PNG_DEPTH = 24  # the byte of a PNG that holds its bits per sample
 
 # An 8-bit RGB image; or 16-bit levels by height, width and colour, of which there are one or three.
@@ -33,7 +34,7 @@ def read_frames(content: bytes, least: int) -> Iterator[Frame]:
         if count > 1 and _may_be_deep_colour(image, content):
             raise ValueError("a stack of 16-bit colour frames is not read; save each frame as a file")
         image.draft(None, (least, least))
-        levels = _deep_colour(content) if _may_be_deep_colour(image, content) else None
+        levels = _deep_colour(content, image.format) if _may_be_deep_colour(image, content) else None
         frame = image.copy() if count > 1 else image  # the next frame may be drawn over this one
         ImageOps.exif_transpose(frame, in_place=True)
         yield _as_pillow_reads(frame) if levels is None else _over_white(levels, frame)
@@ -65,17 +66,19 @@ def _may_be_deep_colour(image: Any, content: bytes) -> bool:
         return content[PNG_DEPTH] > 8
     if image.format == "TIFF":
         return bool(np.max(image.tag_v2.get(ExifTags.Base.BitsPerSample, 8)) > 8)
-    return image.format in ("PPM", "JPEG2000")  # only OpenCV can tell
+    return image.format in DEPTH_UNTOLD
 
 
-def _deep_colour(content: bytes) -> np.ndarray | None:
+def _deep_colour(content: bytes, kind: str | None) -> np.ndarray | None:
     """The upright levels, or None if they have 8 bits after all."""
     import cv2
 
     levels = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR)
-    if levels is None:
+    if levels is not None and levels.dtype == np.uint16:
+        return levels[..., ::-1]
+    if kind not in DEPTH_UNTOLD:
         raise ValueError("its colours cannot be read at their full depth; save it as an RGB PNG")
-    return levels[..., ::-1] if levels.dtype == np.uint16 else None
+    return None
 
 
 def _over_white(levels: np.ndarray, image: Image.Image) -> np.ndarray:

@@ -43,7 +43,7 @@ def look_at(content: bytes, least: int) -> Look:
         if not count:
             picture, total = own, np.asarray(own)
         elif not is_blank(frame):
-            total = np.add(total, own.resize(picture.size), dtype=np.uint32)
+            total = total + np.asarray(own.resize(picture.size), np.uint32)
         count += not is_blank(frame)
     return Look(_rgb(total / count) if count > 1 else picture, digest.digest())
 
