@@ -12,7 +12,7 @@ from sklearn.datasets import load_digits
 from leakworth import InputError, cluster_pairs, find_image_duplicates
 from leakworth.relations.images.forest import improve_neighbours
 
-from .scenes import KINDS, texture, write_set
+from .scenes import KINDS, noise, overlaid, recompressed, texture, write_set
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -71,6 +71,33 @@ def test_a_stack_is_compared_by_all_its_frames(tmp_path, ending, mode, cover):
         frames = [frame.convert("L").convert("I").convert(mode) for frame in stack]
         frames[0].save(path, save_all=True, append_images=frames[1:])
     assert kinds_of(paths) == {(0, 4): "exact", (1, 5): "matched"}
+
+
+def saved(folder, images):
+    paths = [folder / f"{at}.png" for at in range(len(images))]
+    for path, image in zip(paths, images, strict=True):
+        image.save(path, compress_level=0)
+    return paths
+
+
+@pytest.mark.parametrize("overlay", ["caption", "watermark"])
+@pytest.mark.parametrize("side", [64, 200])
+def test_smooth_tiles_with_one_overlay_are_not_paired_and_their_copies_are(tmp_path, overlay, side):
+    random = np.random.default_rng(0)
+    tiles = [overlaid(noise(random, 3 + at % 3, (side, side), 15), overlay) for at in range(30)]
+    copies = [recompressed(tiles[0], 90), tiles[1].crop((side // 8, 0, side, side))]
+    assert set(kinds_of(saved(tmp_path, tiles + copies))) == {(0, 30), (1, 31)}
+
+
+def test_tiles_that_overlap_by_a_margin_are_paired(tmp_path):
+    wide = Image.blend(*(noise(np.random.default_rng(0), cells, (350, 350)) for cells in (12, 60)), 0.4)
+    assert set(kinds_of(saved(tmp_path, [wide.crop((left, 0, left + 200, 200)) for left in (0, 150)]))) == {(0, 1)}
+
+
+def test_coarse_noise_is_not_paired_by_chance(tmp_path):
+    cells = np.random.default_rng(0).integers(256, size=(200, 8, 8), dtype="u1")
+    images = [Image.fromarray(each).resize((64, 64), Image.Resampling.NEAREST) for each in cells]
+    assert set(kinds_of(saved(tmp_path, [*images, images[0].crop((12, 4, 64, 60))]))) == {(0, 200)}
 
 
 @given(st.lists(st.integers(3, 6), min_size=2, max_size=8))

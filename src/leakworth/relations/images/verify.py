@@ -4,12 +4,13 @@ import cv2
 import numpy as np
 
 from leakworth.relations.images.describe import AREA, MIRROR, PICTURE, Described
+from leakworth.relations.images.impostors import FLAT, UNRELATED, is_chance, is_overlay
 
 REACH = 3.0  # pixels between a moved keypoint and its match
 FEWEST_INLIERS, FEWEST_KEYPOINTS = 4, 25
 TILE, SMALL_TILE, FEWEST_TILES = 8, 6, 6
-UNRELATED, COPY = 0.3, 0.8  # correlations
-FLAT = 0.2  # grey levels of detail, below which a tile says nothing
+COPY = 0.8  # a correlation
+MARGIN = 1 / 3  # of the closer picture; second photographs of one subject share more, and two captions less
 
 
 def verify(described: Described, a: int, b: int, mirrored: bool) -> float:
@@ -79,23 +80,23 @@ def agreement(described: Described, a: int, b: int, transform: np.ndarray) -> fl
     fine, coarse = (blur[..., :2] / np.maximum(blur[..., 2:], 1e-3) for blur in blurs)
     side = TILE if overlap.mean() > 1 / 4 else SMALL_TILE  # a close-up covers little of a wide shot
     whole = _tiles(overlap[..., None], side)[0].all(1)
-    detail, spreads = _correlations(_tiles(fine - coarse, side)[:, whole])
+    shades, details = (_tiles(layer, side)[:, whole] for layer in (fine, fine - coarse))
+    detail, spreads = _correlations(details)
     textured = spreads.max(0, initial=0) > FLAT
-    if textured.sum() < FEWEST_TILES:
+    if textured.sum() < FEWEST_TILES or is_chance(shades, details[:, textured]):
         return 0.0
-    # Small or plain pictures, such as digits, align well by chance. Only a copy agrees nearly everywhere.
-    if is_small or described.counts[[a, b]].min() < FEWEST_KEYPOINTS:
+    if is_overlay(fine, fine - coarse, overlap):
+        return 0.0
+    # Margins, and small or plain pictures such as digits, align by chance. Only a copy agrees nearly everywhere.
+    is_margin = overlap.mean() < MARGIN * abs(np.linalg.det(warp[:, :2]))
+    if is_small or is_margin or described.counts[[a, b]].min() < FEWEST_KEYPOINTS:
         return float(np.median(detail[textured])) if np.quantile(detail[textured], 0.1) > COPY else 0.0
     # A large overlay can win the median. Around it, though, tiles contradict each other: they are about equally busy
     # and yet unrelated. Where only one picture has an overlay or a highlight, they are not equally busy.
-    shading, slopes = _correlations(_tiles(fine, side)[:, whole])
+    shading, slopes = _correlations(shades)
     is_even = (slopes.min(0) > 0.5) & (spreads.max(0) < 3 * spreads.min(0))
     contradicted = is_even & (np.where(textured, np.minimum(detail + 0.2, shading), shading) < UNRELATED)
     if contradicted.mean() > 0.3:
-        return 0.0
-    # On a smooth picture the overlay is all the strong detail, so the faint detail has to agree as well.
-    quiet = is_even & (spreads.min(0) < np.quantile(spreads.min(0), 0.85) / 2.5)
-    if quiet.mean() >= 0.15 and np.median(detail[quiet]) <= UNRELATED + 0.1:
         return 0.0
     return float(np.median(detail[textured]))
 
