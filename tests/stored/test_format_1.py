@@ -41,6 +41,10 @@ def records(project):
     return [json.loads(project.read(f"{study}/scores.json")) for study in STUDIES]
 
 
+def matched_pairs(project):
+    return pd.read_csv(project.folder / "results/photos/pairs.csv", index_col=["image_id a", "image_id b"])
+
+
 def test_a_results_folder_is_rendered_and_compared_again_without_training(stored):
     def run(*arguments):
         output = stored.run(*arguments, "--rerun-triggers", "mtime", configs=["leakworth.yaml"])
@@ -58,11 +62,17 @@ def test_a_results_folder_is_rendered_and_compared_again_without_training(stored
 
 
 def test_a_config_gives_the_numbers_that_it_gave(stored):
-    old = records(stored)
+    old, old_pairs = records(stored), matched_pairs(stored)
     shutil.rmtree(stored.folder / "results")
     stored.run("results/tables.md", configs=["leakworth.yaml"])
     wording = ("advice", "report", "withheld", "versions", "machines", "seconds", "jpeg")
-    assert_holds(records(stored), old, but=wording)
+    # The search finds more photographs of one subject than it did, which moves the figures that rest on them.
+    matched = ("matches", "matched images", "matched, whole", "matched, leaky")
+    del old[STUDIES.index("photos")]["models"]["nearest"]["fits"]["fits"]  # arms that coincide are fitted once
+    assert_holds(records(stored), old, but=wording + matched)
+    pairs = matched_pairs(stored)
+    assert old_pairs.index.isin(pairs.index).all()
+    assert pairs["subject_id a"].tolist() == pairs["subject_id b"].tolist()
 
 
 @pytest.mark.parametrize("sides", [["train", "test"], ["test"]])
