@@ -8,8 +8,9 @@ from leakworth.checks.sample import entropy
 MOST_COLUMNS, MOST_CUTS = 60, 5
 NEWTON_STEPS = 30
 BAND = 0.2  # of the score's interquartile range, on either side of the cut
-# A rule has rows right up to its cut, about as densely as further out. Honest classes that separate thin out there.
-CROWD, CROWD_PER_TERM, DIP = 0.08, 2, 0.65
+# A rule has rows right up to its cut. Honest classes that separate thin out there.
+CROWD, CROWD_PER_TERM = 0.08, 2
+STAND_OFF = 1.15  # from the cut to a side's median, in interquartile ranges: 0.8 for half a bell, 1.5 for a whole one
 NATS_PER_TERM = 8  # with more columns than the labels' entropy allows for, any labels could be separated
 
 
@@ -52,10 +53,12 @@ def _separating(columns: np.ndarray, above: np.ndarray, weight: float) -> list[i
         terms, weights = fewer, refitted
     scores = weights[0] + scaled[:, terms] @ weights[1:]
     band = BAND * np.ptp(np.quantile(scores, [0.25, 0.75]))
-    near = [(side < band).sum() for side in (scores[above], -scores[~above])]
-    is_crowded = min(near) >= max(CROWD_PER_TERM * len(terms), CROWD * min(above.sum(), (~above).sum()))
-    has_dip = sum(near) < DIP * (np.abs(scores) < 4 * band).sum() / 4
-    return sorted(terms.tolist()) if is_crowded and not has_dip and len(terms) > 1 else []
+    smaller, larger = sorted((scores[above], -scores[~above]), key=len)
+    is_crowded = min((smaller < band).sum(), (larger < band).sum()) >= max(
+        CROWD_PER_TERM * len(terms), CROWD * len(smaller)
+    )
+    low, middle, high = np.quantile(smaller, [0.25, 0.5, 0.75])
+    return sorted(terms.tolist()) if is_crowded and middle < STAND_OFF * (high - low) and len(terms) > 1 else []
 
 
 def _separator(columns: np.ndarray, above: np.ndarray) -> np.ndarray | None:

@@ -59,7 +59,8 @@ def _in_one_class(sample: Sample, rows: np.ndarray, least_cover: float, tries: i
     is_exclusive = not strays or (covers[label] >= max(MOST_COVER, NEARLY_ONLY * strays))
     if least_cover:  # and many honest values rule a rare class out
         least_cover = max(least_cover, 2 * sizes[label] / sizes.sum() - 1)
-    if not is_exclusive or covers[label] <= least_cover:
+    surely_marked = marked[label] - 2 * np.sqrt(marked[label] * (1 - covers[label]))  # less two standard errors
+    if not is_exclusive or surely_marked <= least_cover * sizes[label]:
         return None
     is_own = sample.target == label
     units = len(pd.unique(sample.units[rows])) / rows.sum() / sample.weight  # one subject's blanks count once

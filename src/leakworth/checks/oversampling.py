@@ -8,11 +8,11 @@ from leakworth.data.matrix import Matrix
 from leakworth.data.table import Table
 from leakworth.relations.chance import ALPHA, poisson_tail
 from leakworth.relations.copies import exact_copies
-from leakworth.relations.space import affordable, feature_space, nearest
+from leakworth.relations.space import affordable, feature_space, narrowed, nearest
 
 MOST_CLASSES = 50
 NEIGHBOURS = 16
-MOST_AXES = 64
+MOST_AXES, MOST_UNSCALED = 64, 50_000
 STRAIGHT, BENT = 2e-3, 6e-2  # sines of the angle between two neighbours
 
 
@@ -44,6 +44,12 @@ def interpolated(table: Table, fold: Fold) -> np.ndarray:
         if len(references) < 4:
             continue
         around = nearest(space.points, own, references, min(NEIGHBOURS, len(references)))[1]
+        if len(references) <= MOST_UNSCALED:  # SMOTE chooses neighbours in the columns as they are, scaled or not
+            rows = np.append(own, references)
+            raw = np.nan_to_num(matrix.values[np.ix_(rows, matrix.measured)].clip(-1e15, 1e15))
+            points, places = narrowed((raw - raw.mean(0)).astype(np.float32)), np.arange(len(rows))
+            unscaled = nearest(points, places[: len(own)], places[len(own) :], around.shape[1] // 2)[1]
+            around = np.hstack([around, rows[unscaled]])
         sines = _smallest_sines(*_arms(matrix, own, around))
         straight.append(own[sines < STRAIGHT])
         bent += int(((sines >= STRAIGHT) & (sines < BENT)).sum())

@@ -5,9 +5,8 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
-import yaml
-
 from leakworth.errors import InputError
+from leakworth.settings.config_files import parse_yaml
 from leakworth.settings.sources import is_image_source
 from leakworth.settings.study import DEFAULTS, StudySettings
 
@@ -92,11 +91,9 @@ def study_from(options: Namespace, columns: Collection[str] = ()) -> StudySettin
 
 def _relation(text: str) -> Any:
     """A function's name, or a mapping as in a config, with or without its braces."""
+    if ": " not in text and "{" not in text:
+        return text
     try:
-        return (
-            yaml.safe_load(f"{{{text.strip().removeprefix('{').removesuffix('}')}}}")
-            if ": " in text or "{" in text
-            else text
-        )
-    except yaml.YAMLError:
+        return parse_yaml(f"{{{text.strip().removeprefix('{').removesuffix('}')}}}")
+    except InputError:
         raise InputError(f"--related takes FILE.py:NAME, or a mapping as in a config, and got {text!r}.") from None

@@ -69,7 +69,7 @@ def _describe(column: pd.Series) -> Column:
 
 def _counts_rows(column: pd.Series, never_repeats: bool) -> bool:
     """A counter that was shuffled or thinned, or one in order that starts again."""
-    if len(column) < FEWEST_IDS or not (never_repeats or (column.head(FEWEST_IDS).diff() == 1).any()):
+    if len(column) < FEWEST_IDS or not (never_repeats or (column.head(FEWEST_IDS).diff() == 1).mean() > 0.5):
         return False
     values = column.to_numpy(float)
     if not np.isfinite(values).all() or (values % 1).any():

@@ -174,9 +174,12 @@ def _complete_rows(keys: pd.DataFrame, shown: dict[str, str], drop: bool) -> np.
 
 def _positive(outcome: Target, name: str | None) -> int:
     classes = [str(label) for label in outcome.classes or []]
-    if name is not None and name not in classes:
+    if name is None or name in classes:
+        return 1 if name is None else classes.index(name)
+    *plain, wanted = plain_spelling(pd.Series([*classes, name], dtype="str"))  # true for True, and 01 for 1
+    if plain.count(wanted) != 1:
         raise InputError(f"the positive class {name!r} is not in the target. {suggestion(name, classes)}")
-    return 1 if name is None else classes.index(name)
+    return plain.index(wanted)
 
 
 def _no_features(values: pd.DataFrame, groups: pd.DataFrame) -> dict[str, str]:

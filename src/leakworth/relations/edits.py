@@ -3,6 +3,7 @@
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 from scipy.special import gammaln
 
 from leakworth.data.ids import connect, linked
@@ -48,9 +49,9 @@ def with_equals(matrix: Matrix, pairs: np.ndarray, scores: np.ndarray) -> Relati
 def _candidates(matrix: Matrix, most_edits: int) -> np.ndarray:
     """Different rows that share two or three quarters of their columns whole, and nearly all of the rest."""
     rows, found = matrix.distinct, [np.empty((0, 2), np.intp)]
+    rows = rows[sum(pd.Index(hashes[rows]).duplicated(keep=False).astype(np.int8) for hashes in matrix.quarters) >= 2]
     quarters = matrix.quarters[:, rows]
-    repeating = [hashes for hashes in quarters if not np.diff(np.sort(hashes)).all()]
-    for chosen in (*combinations(repeating, 3), *combinations(repeating, 2)):
+    for chosen in (*combinations(quarters, 3), *combinations(quarters, 2)):
         keys = np.sum(chosen, axis=0)
         order = np.argsort(keys)
         pairs = rows[np.column_stack([order[:-1], order[1:]])[np.diff(keys[order]) == 0]]

@@ -82,7 +82,7 @@ def _usable_rows(table: Table) -> np.ndarray:
         raise CheckSkippedError("groups, times or embeddings were given")
     for search in (likely_groups, overlapping_windows):
         if _finds_some(table, search):
-            raise CheckSkippedError(f"there are {table.once(search).name}")
+            raise CheckSkippedError(f"{table.once(search).name} were found")
     is_known = ~np.isnan(table.outcome.values)
     if table.image or len(table.matrix.measured) < FEWEST_COLUMNS:
         raise CheckSkippedError(f"it needs {FEWEST_COLUMNS} numeric columns with many values, and no images")

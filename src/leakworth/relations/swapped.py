@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from leakworth.data.ids import linked, partners
-from leakworth.data.matrix import Matrix
+from leakworth.data.matrix import GLANCE, Matrix
 from leakworth.data.table import Table
 from leakworth.errors import CheckSkippedError
 from leakworth.relations.chance import ALPHA, poisson_tail
@@ -45,26 +45,40 @@ def _possible_sides(matrix: Matrix) -> Iterator[int]:
 
 
 def _swap(table: Table, columns: list[str]) -> Swap | None:
-    """By chance, a pair meets its mirror no more often than it meets itself."""
     one, other = (table.frame[name] for name in columns)
-    if (one.dtype.kind in "iuf") != (other.dtype.kind in "iuf") or not one.head(2000).isin(other.head(20_000)).any():
+    is_numeric = one.dtype.kind in "iuf"
+    if is_numeric != (other.dtype.kind in "iuf") or not one.head(2000).isin(other.head(20_000)).any():
         return None
-    a, b = pd.factorize(pd.concat([one, other]))[0].reshape(2, -1)
-    is_pair, every = (a != b) & (a >= 0) & (b >= 0), np.arange(len(table))
-    codes = np.where(is_pair, pd.factorize(np.minimum(a, b) * 2 * len(a) + np.maximum(a, b))[0], -1)
-    rising, falling = every[is_pair & (a < b)], every[is_pair & (a > b)]
-    mirrors = partners(codes, rising)[falling]
-    rows, mirrors = falling[mirrors >= 0], mirrors[mirrors >= 0]
-    repeats = sum(len(side) - len(pd.unique(codes[side])) for side in (rising, falling))
-    if poisson_tail(len(rows), SAFETY * repeats + 0.5) >= ALPHA:
+    if is_numeric and len(table) > 2 * GLANCE:  # a sample by the sum has both orders of a pair, or neither
+        sample = ((one + other) % (len(table) // GLANCE | 1) == 0).to_numpy(bool, na_value=False)
+        if sample.sum() > GLANCE / 4 and not _mirrored(one[sample], other[sample]):
+            return None
+    if not (found := _mirrored(one, other)):
         return None
     # Where nearly every pair is listed both ways, as on a grid or in a league, only the target can tell.
+    agreement = Trios(found.rows, found.mirrors, np.random.default_rng(0).permutation(found.mirrors)).in_target(table)
+    if poisson_tail(len(found.rows), 2 * found.by_chance + 0.5) >= ALPHA and not agreement.reaches(AGREE):
+        return None
+    return Swap(columns, np.where(np.isin(found.codes, found.codes[found.rows]), found.codes, -1))
+
+
+class _Mirrored(NamedTuple):
+    codes: np.ndarray  # of each row's pair, in either order
+    rows: np.ndarray
+    mirrors: np.ndarray
+    by_chance: float  # so many mirrors would be there if the two sides were independent
+
+
+def _mirrored(one: pd.Series, other: pd.Series) -> _Mirrored | None:
+    """By chance, a pair meets its mirror no more often than it meets itself. None unless it does."""
+    a, b = pd.factorize(pd.concat([one, other]))[0].reshape(2, -1)
+    is_pair = (a != b) & (a >= 0) & (b >= 0)
+    codes = np.where(is_pair, pd.factorize(np.minimum(a, b) * 2 * len(a) + np.maximum(a, b))[0], -1)
+    rising, falling = np.flatnonzero(is_pair & (a < b)), np.flatnonzero(is_pair & (a > b))
+    mirrors = partners(codes, rising)[falling]
+    repeats = sum(len(side) - len(pd.unique(codes[side])) for side in (rising, falling))
+    if poisson_tail((mirrors >= 0).sum(), SAFETY * repeats + 0.5) >= ALPHA:
+        return None
     as_first, as_second = (np.bincount(side[is_pair], minlength=2 * len(a)) for side in (a, b))
-    by_chance = as_first[b[falling]] @ as_second[a[falling]] / len(table)
-    agreement = Trios(rows, mirrors, np.random.default_rng(0).permutation(mirrors)).in_target(table)
-    is_sparse = poisson_tail(len(rows), 2 * by_chance + 0.5) < ALPHA
-    return (
-        Swap(columns, np.where(np.isin(codes, codes[rows]), codes, -1))
-        if is_sparse or agreement.reaches(AGREE)
-        else None
-    )
+    by_chance = as_first[b[falling]] @ as_second[a[falling]] / len(a)
+    return _Mirrored(codes, falling[mirrors >= 0], mirrors[mirrors >= 0], by_chance)

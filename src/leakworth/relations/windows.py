@@ -28,9 +28,12 @@ def overlapping_windows(table: Table) -> Relation:
     if (width := len(matrix.measured)) < 5:
         raise CheckSkippedError("it needs five numeric columns with many values")
     sample, collisions, telling = pick(every, max(FEWEST_SAMPLED, SAMPLED_CELLS // width)), _collisions(matrix), []
-    for run, ends in _ends(matrix).items():
+    for run in (run for run in RUNS if run < width):
+        ends = _ends(matrix, run)
         is_control, rows, *_ = _overlaps(matrix, sample, run, ends, controls=True)
         hits, *controls = (len(np.unique(rows[is_control == side])) for side in range(3))
+        if not hits:  # and so there is no longer run either
+            break
         control = max(controls)
         # The control may well find nothing; how often single values are equal then sets the bar.
         least = min(1, 2 * len(sample) * width * len(table) * collisions ** (0.7 * run))
@@ -66,15 +69,10 @@ def _collisions(matrix: Matrix) -> float:
     return float(np.mean([(count @ (count - 1) + 1) / count.sum() ** 2 for count in counts if len(count)] or [1]))
 
 
-def _ends(matrix: Matrix) -> dict[int, list[np.ndarray]]:
-    """The hashes of every row's first and last values, by the length of the run."""
-    columns = matrix.measured
-    first, last = (hash_cells(matrix.values[:, part]) for part in (columns[: RUNS[-1]], columns[-RUNS[-1] :]))
-    return {
-        run: [_hash_runs(bits, run)[:, 0] for bits in (first[:, :run], last[:, -run:])]
-        for run in RUNS
-        if run < len(columns)
-    }
+def _ends(matrix: Matrix, run: int) -> list[np.ndarray]:
+    """The hashes of every row's first values, and of its last."""
+    parts = matrix.measured[:run], matrix.measured[-run:]
+    return [_hash_runs(hash_cells(matrix.values[:, part]), run)[:, 0] for part in parts]
 
 
 def _hash_runs(bits: np.ndarray, run: int) -> np.ndarray:

@@ -16,6 +16,7 @@ def headline(report: Audit) -> str:
     ran, skipped = len(report.metadata["checks_run"]), len(report.metadata["skipped_checks"])
     line = f"{'PASSED' if report.passed else 'FAILED'}: {found}; {ran} checks ran and {skipped} were skipped"
     unchecked = {item.columns[0] for item in report.findings if item.check == "possible_group" and item.rows}
+    unchecked = unchecked if report.passed else set()
     return f"{line}. If {listing(sorted(unchecked))} names an entity, this split leaks" if unchecked else line
 
 
