@@ -34,6 +34,7 @@ def download(url: str, part: Partial, is_pinned: bool) -> bool:
 
     It is resumed only if the server can vouch for its version, or if a pinned digest will.
     """
+    part.path.parent.mkdir(parents=True, exist_ok=True)  # even if it fails, for the user to save the file in
     failures, most_bytes = 0, 0
     while True:
         offset = part.size if is_pinned or part.version.validator else 0

@@ -30,7 +30,6 @@ class Partial:
 
     def start(self, version: Version) -> None:
         """The old bytes go first, so that they never lie beside another version's note."""
-        self.path.parent.mkdir(parents=True, exist_ok=True)
         self.path.write_bytes(b"")
         self._note.write_text(version.model_dump_json(), encoding="utf-8")
 

@@ -17,7 +17,7 @@ def save_screen(screen: Screen, table: Table, path: Path) -> None:
     relations = []
     for at, relation in enumerate(screen.relations[len(table.levels) :]):  # the table has the ids
         columns |= to_columns(relation, column := f"relation {at}")
-        about = {key: getattr(relation, key) for key in ("name", "kind", "is_serial", "by_chance")}
+        about = {key: getattr(relation, key) for key in ("name", "kind", "is_serial", "is_guess", "by_chance")}
         relations.append(about | {"column": column})
     columns |= to_columns(screen.recovered, "recovered") if screen.recovered else {}
     write_frame(
