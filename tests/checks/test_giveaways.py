@@ -34,6 +34,7 @@ OF_A_CLASS = {
     "a sentinel": lambda y, random: np.where(y & some(random, 0.4), -1, random.lognormal(size=ROWS)),
     "a value": lambda y, random: np.where(y & some(random, 0.3), "shut", random.choice(["a", "b", "c"], ROWS)),
     "a blank, nearly": lambda y, random: np.where(some(random, np.where(y, 0.95, 0.01)), random.random(ROWS), np.nan),
+    "a name with gaps": lambda y, random: np.where(y & some(random, 0.16), None, np.arange(ROWS).astype(str) + "k"),
     "a date": lambda y, random: np.where(y & some(random, 0.5), "2024-05-01", None),
 }
 

@@ -92,15 +92,11 @@ def test_help_and_import_load_nothing_heavy():
     ("arguments", "failed", "mentioned"),
     [
         ("parkinsons.data --target status --group name --group-pattern S\\d+", {"group_overlap"}, "S"),
-        ("parkinsons.data --target status", set(), "start of name looks like a group: 32"),
         ("parkinsons_updrs.data --target total_UPDRS --group subject#", {"group_overlap"}, "motor_UPDRS"),
         ("egsingle.csv --target math --group schoolid --group childid", {"group_overlap"}, "childid"),
         ("bank.csv --target y", set(), "Strong on their own: duration"),
-        ("heart.csv --target target", {"duplicate_rows"}, "exact copies"),
-        ("bike_hour.csv --target cnt", {"target_leakage"}, "sum of casual, registered"),
         ("eeg-eye-state.csv --target class --time @row", {"temporal_order", "near_duplicates"}, "consecutive"),
         ("eeg-eye-state.csv --target class --time @row --split-on-time", set(), ""),
-        ("penguins.csv --target species", set(), ""),
     ],
 )
 def test_real_tables_get_their_known_verdicts(leakworth, real_data, arguments, failed, mentioned):

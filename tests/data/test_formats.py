@@ -213,7 +213,7 @@ def test_long_ids_beside_a_gap_stay_distinct(tmp_path, missing):
     data = Data.of(table=str(path), group="g", trusted="x")
     table = make_table(read_given(data), data)
     assert table.levels["g"].tolist() == [*range(30), -1]
-    assert len(set(table.matrix.values[:30, 0])) == 30
+    assert table.frame["x"].nunique() == 30
 
 
 def test_parquet_lists_and_bytes_lose_nothing(tmp_path):

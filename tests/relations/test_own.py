@@ -114,7 +114,7 @@ def test_a_relation_that_finds_nothing_says_so():
     related = {"function": lambda table: [], "name": "twins"}
     report = lw.audit_split(PEOPLE, "y", range(150), range(150, 200), related=related)
     assert "No two rows are related by twins" in str(report)
-    result = lw.measure_inflation("nearest", PEOPLE, "y", related=related, leak="twins", seeds=1)
+    result = lw.measure_inflation("nearest", PEOPLE, "y", related=related, seeds=1)
     assert (result.inflation, result.notes[0]) == (0, "no two rows are related by twins")
 
 

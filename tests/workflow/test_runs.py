@@ -103,8 +103,14 @@ def test_rewording_a_sentence_retrains_nothing(project):
         json.dumps({"studies": {name: quick | own for name, own in studies.items()}})
     )
     project.run()
-    sentences = ["The score to believe", "Train on the past only.", "share their", "show one subject", "With one seed"]
-    sentences += ["Compute it from the past only", "crosses zero", "looks like a group", "Strong on their own"]
+    sentences = [
+        "The score to believe",
+        "Train on the past only.",
+        "with training rows",
+        "show one subject",
+        "With one seed",
+    ]
+    sentences += ["Compute it from the past only", "crosses zero", "a subject or a recording: ", "Strong on their own"]
     for file in (project.workflow / "src").rglob("*.*"):
         if file.suffix in (".py", ".html") and any(each in file.read_text() for each in sentences):
             file.write_text(re.sub("|".join(sentences), lambda found: found[0].upper(), file.read_text()))

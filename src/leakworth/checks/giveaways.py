@@ -46,7 +46,7 @@ class _Column:
     names: list[str]  # several for the dummies of one category
     values: np.ndarray
     is_category: bool = False
-    is_date: bool = False
+    only_blanks: bool = False  # a name says nothing else, and the order of a date is for the checks of time
     is_in_order: bool = False  # an id that follows the rows' order, and so predicts whatever they are sorted by
 
 
@@ -57,7 +57,7 @@ def find_giveaways(table: Table) -> list[Giveaway]:
     # A part of a sum may be most of it, or all of it in some rows, and is then better reported with the other parts.
     partial = ("dominant", "equal", *["near_perfect"] * (not sample.classes))
     rest = [column for at, column in enumerate(columns) if at not in alone or alone[at].how in partial]
-    joint = _together(table, sample, [column for column in rest if not (column.is_date or column.is_in_order)])
+    joint = _together(table, sample, [column for column in rest if not (column.only_blanks or column.is_in_order)])
     found = [each for each in alone.values() if not (joint and set(each.columns) <= set(joint.columns))]
     found += [joint] if joint else []
     strongest = sorted((each for each in found if each.how == "dominant"), key=lambda each: -each.skill)
@@ -69,25 +69,21 @@ def _columns(table: Table, sample: Sample) -> Iterator[_Column]:
     groups: list[list[str]] = []
     with suppress(CheckSkippedError):
         groups += [each.columns for each in table.once(group_candidates) if each.is_strong and not each.pattern]
+    numbered = {
+        name for name, column in table.columns.items() if column.names_rows and table.frame[name].dtype.kind in "iuf"
+    }
     if table.has_matrix:
         matrix = table.once(folded)
         for at, values in enumerate(np.asfortranarray(matrix.values[sample.rows], float).T):
-            if matrix.members([at]) not in groups and matrix.names[at] not in _numbered_ids(table):
+            if matrix.members([at]) not in groups and matrix.names[at] not in numbered:
                 yield _Column(matrix.members([at]), values, at in matrix.categories, matrix.kinds[at] == "date")
-    for name in _numbered_ids(table):
+    for name in (name for name, column in table.columns.items() if column.names_rows):
         ids = table.frame[name]
+        if name not in numbered:
+            yield _Column([name], np.where(ids.iloc[sample.rows].isna(), np.nan, 0), only_blanks=True)
+            continue
         is_in_order = table.columns[name].is_counter or (bool(sample.classes) and ids.dropna().is_monotonic_increasing)
         yield _Column([name], ids.iloc[sample.rows].to_numpy(float, na_value=np.nan), is_in_order=is_in_order)
-
-
-def _numbered_ids(table: Table) -> list[str]:
-    return table.once(_find_numbered_ids)
-
-
-def _find_numbered_ids(table: Table) -> list[str]:
-    return [
-        name for name, column in table.columns.items() if column.names_rows and table.frame[name].dtype.kind in "iuf"
-    ]
 
 
 def _thirds(sample: Sample) -> list[Fold]:
@@ -102,7 +98,7 @@ def _thirds(sample: Sample) -> list[Fold]:
 
 def _alone(table: Table, sample: Sample, scorer: Scorer, column: _Column) -> Giveaway | None:
     values, names = column.values, column.names
-    if column.is_date:  # its order is for the checks of time
+    if column.only_blanks:
         values = np.where(np.isnan(values), np.nan, 0)
     if (levels := len(pd.unique(values))) < 2:
         return None

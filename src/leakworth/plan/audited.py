@@ -16,7 +16,7 @@ from leakworth.errors import InputError
 from leakworth.plan.repair import repaired_split
 from leakworth.relations.ids import shared_ids
 from leakworth.relations.relation import Relation
-from leakworth.relations.search import GUESSES, SEARCHES, found_relations
+from leakworth.relations.search import SEARCHES, found_relations
 
 
 @dataclass(frozen=True)
@@ -32,22 +32,21 @@ def audited_split(
 ) -> AuditedSplit:
     """Related rows are dealt together. If the audit then finds shuffled time, the parts follow that time instead."""
 
-    def split(dealt: Table, searches: Sequence[str]) -> AuditedSplit:
-        found = found_relations(table, searches, declared)
+    def split(dealt: Table, found: list[Relation]) -> AuditedSplit:
         parts = repaired_split(dealt, [*shared_ids(table), *found, *declared], shares, seed)
         failures = audit_folds(table, part_pairs(pd.Series(parts)), declared).failures if screen else []
         return AuditedSplit(parts, [relation.name for relation in found], failures)
 
-    first = split(table, list(SEARCHES) if screen else ["embeddings"])
+    found = found_relations(table, SEARCHES if screen else ["embeddings"], declared)
+    first = split(table, found)
     shuffled = [
         each.columns[0] for each in first.failures if each.check == "possible_time" or ROW_ORDER in each.columns
     ]
     for time in sorted(shuffled, key=lambda name: name == ROW_ORDER)[:1] if not table.time else []:
         times = np.arange(len(table)) if time == ROW_ORDER else parse_times(table.frame[time])
+        timed = replace(table, frame=table.frame.assign(**{TIME: times}), time=[time])
         # A forecast is for the same subjects, so guessed ones may then be on both sides.
-        searches = [name for name in SEARCHES if time == ROW_ORDER or name not in GUESSES]
+        kept = [relation for relation in found if time == ROW_ORDER or not relation.is_guess]
         with suppress(InputError):  # such as rows with no date; the failure then stands, with its flag
-            return replace(
-                split(replace(table, frame=table.frame.assign(**{TIME: times}), time=[time]), searches), time=time
-            )
+            return replace(split(timed, kept), time=time)
     return first

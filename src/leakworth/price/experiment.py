@@ -105,10 +105,13 @@ class Experiment:
         matching = [leak for leak in leaks if wanted in (None, leak.name, leak.kind)]
         if not matching:
             raise InputError(f"The study has no leak {wanted!r}. It has {listing((leak.name for leak in leaks), 20)}.")
-        return min(
-            matching,
-            key=lambda leak: (not leak.is_priced, PRECEDENCE.index("suspect" if leak.name in named else leak.kind)),
-        )
+        guesses = [relation.name for relation in self.screen.relations if relation.is_guess]
+
+        def rank(leak: Leak) -> tuple[bool, bool, int]:
+            kind = "suspect" if leak.name in named else leak.kind
+            return leak.name in guesses, not leak.is_priced, PRECEDENCE.index(kind)
+
+        return min(matching, key=rank)
 
     def _audit(self, plans: Sequence[Plan]) -> list[PlanAudit]:
         """Overlap is counted in every fold. The checks, which take longer, read the first."""

@@ -48,7 +48,7 @@ class Candidate:
 def likely_groups(table: Table) -> Relation:
     strong = [each for each in table.once(group_candidates) if each.is_strong]
     codes = linked([each.codes for each in strong], len(table))
-    return Relation(f"rows that share {' or '.join(each.name for each in strong)}", "duplicates", codes)
+    return Relation(f"rows that share {' or '.join(each.name for each in strong)}", "duplicates", codes, is_guess=True)
 
 
 def copy_sets(table: Table) -> np.ndarray:

@@ -12,6 +12,8 @@ from leakworth.relations.edits import edited_copies, with_equals
 from leakworth.relations.relation import Relation
 from leakworth.relations.space import feature_space
 
+SPARSE_REACH = 0.2  # of a row's length: a cosine of 0.98
+
 
 def near_copies(table: Table) -> Relation:
     """Those that either search finds: by distance, or by the cells that were left as they were."""
@@ -37,6 +39,9 @@ def _close_copies(table: Table) -> Relation:
 
 def _mostly_agree(matrix: Matrix, pairs: np.ndarray) -> np.ndarray:
     """Close measurements are one record only if the categories agree too, or the measurements are many."""
+    if matrix.sparse is not None:  # the distance was over its fullest columns only
+        one, other = (matrix.sparse[rows] for rows in pairs.T)
+        return np.ravel((one - other).power(2).sum(1)) <= SPARSE_REACH**2 * np.ravel(one.power(2).sum(1))
     discrete = np.setdiff1d(np.flatnonzero(matrix.levels > 1), matrix.measured)
     one, other = (matrix.values[np.ix_(rows, discrete)] for rows in pairs.T)
     return ((one != other) & ~(np.isnan(one) & np.isnan(other))).sum(1) <= len(matrix.measured) // 3

@@ -26,6 +26,7 @@ class Relation:
     pairs: np.ndarray = field(default_factory=lambda: np.empty((0, 2), np.intp))
     scores: np.ndarray = field(default_factory=lambda: np.empty(0))  # by pair, rising; higher is closer
     is_serial: bool = False  # the pairs are neighbours in time, so shuffling time is what divides them
+    is_guess: bool = False  # at the groups that nobody named
     by_chance: float = 0  # the share of rows that are expected to have a false partner
 
     @classmethod

@@ -39,7 +39,6 @@ TAKEN = [
     "recovered subjects",
     "matched images",
 ]
-GUESSES = ("possible_group", "hidden_subjects")  # of groups that nobody named
 
 
 def found_relations(
@@ -51,7 +50,7 @@ def found_relations(
         with suppress(CheckSkippedError):
             require_needed(name, declared)
             relation = table.once(SEARCHES[name])
-            is_known = name in GUESSES and any(not relation.share_divided(each.components) for each in declared)
+            is_known = relation.is_guess and any(not relation.share_divided(each.components) for each in declared)
             if not (relation.is_empty or is_known):
                 codes = found.get(relation.name, relation).codes
                 found[relation.name] = replace(relation, codes=linked([codes, relation.codes], len(table)))

@@ -23,6 +23,7 @@ FARTHER = slice(14, None)  # the 15th neighbour and those after it
 # Clean tables also lose skill with distance, and are lumpy too. These bounds are on what exceeds a smooth table's.
 LEAST_EXCESS, LEAST_CLUMPING = 0.15, 1.2
 SURE = 3.0  # standard errors
+FULL = 0.25  # of the measured cells
 SMOOTH_TABLES = 3
 
 
@@ -50,7 +51,7 @@ class Recovery:
 
 def recovered_subjects(table: Table) -> Relation:
     recovery = table.once(recover)
-    return Relation(NAME, "duplicates", recovery.codes if recovery else np.arange(len(table)))
+    return Relation(NAME, "duplicates", recovery.codes if recovery else np.arange(len(table)), is_guess=True)
 
 
 def recover(table: Table) -> Recovery | None:
@@ -86,6 +87,8 @@ def _usable_rows(table: Table) -> np.ndarray:
     is_known = ~np.isnan(table.outcome.values)
     if table.image or len(table.matrix.measured) < FEWEST_COLUMNS:
         raise CheckSkippedError(f"it needs {FEWEST_COLUMNS} numeric columns with many values, and no images")
+    if np.mean(table.matrix.glance[:, table.matrix.measured] != 0) < FULL:
+        raise CheckSkippedError("the columns are mostly zeros, as counts of words are, and those bunch by topic")
     rows = np.flatnonzero(is_known & (np.diff(np.maximum.accumulate(table.once(copy_sets)), prepend=-1) > 0))
     if len(table.matrix.measured) < len(table.matrix.names):
         rows = rows[~pd.Index(hash_rows(table.once(feature_space).points[rows])).duplicated()]

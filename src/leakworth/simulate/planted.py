@@ -125,6 +125,29 @@ def _late(case: Case, share: float, random: Random) -> Case:
     return replace(case, extra={"times": times})
 
 
+def _visits(case: Case, _: float, random: Random) -> Case:
+    """Each of the first rows becomes a subject that is measured eight times."""
+    subjects = random.permutation(len(case.y)) // 8
+    signatures = random.normal(size=(len(case.y), 12))[subjects]
+    return replace(case, X=pd.DataFrame(signatures + 0.5 * random.normal(size=signatures.shape)), y=case.y[subjects])
+
+
+def _unnamed(case: Case, share: float, random: Random) -> Case:
+    patients = random.permutation(len(case.y)) // 8
+    return replace(case, X=case.X.assign(patient=patients), y=case.y[patients])
+
+
+def _dated(case: Case, _: float, random: Random) -> Case:
+    days = np.argsort(np.argsort(case.y + 0.5 * random.normal(size=len(case.y))))
+    return replace(case, X=case.X.assign(seen=np.datetime64("2010-01-01") + days))
+
+
+def _swapped(case: Case, share: float, random: Random) -> Case:
+    pairs, (rows, sources) = random.integers(len(case.y), size=(len(case.y), 2)), _victims(case, share, random)
+    pairs[rows] = pairs[sources, ::-1]
+    return replace(case, X=case.X.assign(one=pairs[:, 0], other=pairs[:, 1]))
+
+
 def _smote(case: Case, share: float, random: Random) -> Case:
     X, y, (rows, sources) = (
         case.X.iloc[:, :MEASURED].to_numpy(float, copy=True),
@@ -180,8 +203,7 @@ class PlantedLeak:
     check: str
     plant: Callable[[Case, float, Random], Case]
     task: str | None = None
-    strengths: tuple[float, ...] = (0.2, 0.05, 0.01)
-    unit: str = "share of test rows"
+    strengths: tuple[float, ...] = (0.2, 0.05, 0.01)  # from the strongest; for most, shares of the test rows
     shows: Callable[[Case, float], bool] = lambda *_: True  # whether the leak leaves any trace in the table
 
     def case(self, strength: float, seed: int) -> Case:
@@ -196,7 +218,7 @@ def _step(step: str) -> PlantedLeak:
     def changes_something(case: Case, count: float) -> bool:
         return not np.allclose(preprocessed(case, step, count, case.train).X, case.X, rtol=0, atol=1e-9)
 
-    return PlantedLeak("preprocessing_leakage", plant, None, (6, 3, 1), "columns of 6", changes_something)
+    return PlantedLeak("preprocessing_leakage", plant, None, (6, 3, 1), changes_something)
 
 
 NEAR, TARGET = "near_duplicates", "target_leakage"
@@ -213,31 +235,30 @@ LEAKS: dict[str, PlantedLeak] = {
         "overlapping_windows", _signals(lambda x, random: np.append(x[32:], random.normal(size=32) / 3))
     ),
     "close embeddings": PlantedLeak("embeddings", _embedded),
+    "swapped pairs": PlantedLeak("swapped_pairs", _swapped, None, (0.2, 0.1)),
+    "a group that is not named": PlantedLeak("possible_group", _unnamed, None, (1,)),
+    "subjects without ids": PlantedLeak("hidden_subjects", _visits, None, (1,)),
+    "a date that is not named": PlantedLeak("possible_time", _dated, "binary", (1,)),
     "a noisy label": PlantedLeak(
         TARGET,
         _column(lambda y, share, random: np.where(random.random(len(y)) < share, 1 - y, y)),
         "binary",
-        (0, 0.02, 0.05),
-        "share flipped",
+        (0, 0.02, 0.05),  # share flipped
     ),
     "a non-monotone function of the target": PlantedLeak(
         TARGET,
         _column(lambda y, noise, random: np.array([3, 0, 2, 1])[y] + noise * random.normal(size=len(y))),
         "multiclass",
-        (0, 0.1, 0.15),
-        "noise, in class gaps",
+        (0, 0.1, 0.15),  # noise, in class gaps
     ),
     "a noisy copy of a quantity": PlantedLeak(
         TARGET,
         _column(lambda y, noise, random: y + noise * y.std() * random.normal(size=len(y))),
         "regression",
-        (0, 0.05, 0.1),
-        "noise, in SDs",
+        (0, 0.05, 0.1),  # noise, in SDs
     ),
-    "missing for one class": PlantedLeak(
-        TARGET, _column(_missing_for_some), "rare", (1, 0.5, 0.15), "share of that class"
-    ),
-    "parts of the target": PlantedLeak(TARGET, _parts, "regression", (2, 3, 5), "columns summed"),
+    "missing for one class": PlantedLeak(TARGET, _column(_missing_for_some), "rare", (1, 0.5, 0.15)),
+    "parts of the target": PlantedLeak(TARGET, _parts, "regression", (2, 3, 5)),
     **{step: _step(step) for step in STEPS},
     "oversampled copies": PlantedLeak("preprocessing_leakage", _oversampled, "rare"),
     "SMOTE": PlantedLeak("preprocessing_leakage", _smote, "binary"),
