@@ -135,7 +135,19 @@ def test_a_forecast_may_have_its_subjects_on_both_sides(random):
     )
     is_late = np.arange(400) % 8 >= 6
     assert failures(audit(table, "y")) == {"possible_group": ["patient"]}
-    assert lw.audit_split(table, "y", ~is_late, is_late).passed
+    assert not lw.audit_split(table, "y", ~is_late, is_late).passed  # a patient's target never changes
+    assert lw.audit_split(table, table.pop("y") ^ (random.random(400) < 0.2), ~is_late, is_late).passed
+
+
+def test_three_recordings_are_found_but_three_devices_are_kinds(random):
+    kind = random.integers(3, size=400)
+    table = noise(random).add(kind, axis=0).assign(y=kind + random.normal(size=400))
+    assert audit(table.assign(device=np.array(["phone", "desk", "tablet"])[kind]), "y").passed
+    table["file"] = [f"cam{at}_frame{row}.png" for row, at in enumerate(kind)]
+    assert failures(audit(table, "y")) == {"possible_group": ["file"]}
+    assert any(
+        "a part of file" in note for note in lw.measure_inflation("linear", table, "y", preprocess="scale").notes
+    )
 
 
 def test_split_says_what_it_cannot_mend(leakworth, random):

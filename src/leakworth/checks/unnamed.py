@@ -19,6 +19,7 @@ from leakworth.relations.space import NEIGHBOURS, nearest
 from leakworth.relations.swapped import find_swaps
 
 SHUFFLED = 0.2  # of the test rows lie right beside a training row in time; in blocks, only those at the ends do
+FIXED = 0.9  # a group whose target is tied this closely leaves nothing to forecast
 FORECAST = "Nothing, if the model will forecast for the same ones. Otherwise: "
 
 
@@ -59,7 +60,7 @@ def _group(table: Table, fold: Fold, candidate: Candidate) -> Finding:
     flags = f"--group {column}" + (f" --group-pattern {shlex.quote(candidate.pattern)}" if candidate.pattern else "")
     advice = f"Split by it, with `{flags}`. If the model will meet the same values in use, say `--trusted {column}`."
     is_leak = candidate.is_strong and len(leaked) >= max(1, FEW_COPIES * len(fold.test))
-    if is_leak and _is_forecast(table, fold):
+    if is_leak and candidate.target.share < FIXED and _is_forecast(table, fold):
         is_leak, advice = False, FORECAST + advice
     finding = Finding("possible_group", Severity.WARNING if is_leak else Severity.INFO, summary, advice)
     example = _example(table, leaked, partners)

@@ -58,6 +58,8 @@ def screen_table(table: Table, study: StudySettings, images: Relation | None = N
     if images and not images.is_empty:
         is_beside = table.groups and study.images and study.images.duplicates == "compare"
         found, recovered = (found, images) if is_beside else ([*found, images], None)
+    # Too few guessed groups to deal stay open, and the audit of the correct arm says so.
+    found = [relation for relation in found if not relation.is_guess or relation.codes.max() + 1 >= study.fold_count]
     screen = Screen.of([*shared_ids(table), *found, *declared], table, study.fold_share)
     cut = [relation for relation in found if not table.time and relation.share_divided(screen.units)]
     if cut and not _can_close(screen, study):  # they stay open, and the audit of the correct arm says so

@@ -19,8 +19,8 @@ from leakworth.relations.near import near_copies
 from leakworth.relations.relation import Relation
 from leakworth.relations.ties import NO_TIE, Tie, Trios, tie
 
-FEWEST_GROUPS, FEWEST_UNNAMED = 5, 10
-LARGEST = 0.3  # of the rows; a value that fills more is a default, and could not be held out
+FEWEST_GROUPS, FEWEST_SERIES, FEWEST_UNNAMED = 3, 5, 10
+LARGEST = 0.5  # of the rows; a value that fills more is a default, and could not be held out
 SMALL = 50  # rows in a typical group. Larger ones are as likely to be categories
 REPEATING = 0.8  # of the rows, for plain numbers. A measurement repeats here and there, and an id nearly everywhere
 TIED = 0.15  # for a quantity, about an intraclass correlation of 0.4
@@ -92,11 +92,8 @@ def _columns(table: Table) -> Iterator[Candidate]:
         if kind == "date" or name in table.trusted or matrix.levels[column] < FEWEST_GROUPS:
             continue
         if kind == "number" and not is_named:
-            if (
-                matrix.levels[column] < FEWEST_UNNAMED
-                or numbers == MOST_COMPARED
-                or (matrix.glance[:, column] % 1 > 0).any()
-            ):
+            is_whole = not (matrix.glance[:, column] % 1 > 0).any()
+            if not is_whole or matrix.levels[column] < FEWEST_UNNAMED or numbers == MOST_COMPARED:
                 continue
             numbers += 1
         codes = pd.factorize(matrix.values[:, column], sort=True)[0]
@@ -125,21 +122,21 @@ def _weighed(table: Table, each: Candidate) -> Candidate | None:
     copies, codes = table.once(copy_sets), each.codes
     rows = np.flatnonzero((codes >= 0) & ~pd.Index(copies).duplicated())
     sizes = np.bincount(codes[rows], minlength=1)
-    fewest = FEWEST_GROUPS if each.is_named or each.kind == "series" else FEWEST_UNNAMED
+    # A few values under a name such as `device` are kinds of device, unless they are ids.
+    is_surely_named = each.is_named and each.kind in ("id", "series", "part")
+    fewest = FEWEST_GROUPS if is_surely_named else FEWEST_SERIES if each.kind == "series" else FEWEST_UNNAMED
     if (sizes > 0).sum() < fewest or not 1 < sizes.max() <= LARGEST * len(table):
         return None
     if each.kind == "number" and not each.is_named and np.mean(sizes[codes[rows]] > 1) < REPEATING:
         return None
-    is_small, is_ordered = bool(np.median(sizes[codes[rows]]) <= SMALL), each.kind == "number" and not each.is_named
+    is_small = bool(np.median(sizes[codes[rows]]) <= SMALL)
+    is_ordered = each.is_numeric and not (each.is_named and is_small)
     # A sample of rows would hold few of any one group, so a large table is sampled by groups first.
     rows = pick(rows[codes[rows] % max(1, min(len(rows), 4 * len(sizes)) // MOST_ROWS) == 0], MOST_ROWS)
-    target = _trios(codes, rows, np.zeros(len(table), np.intp), is_ordered).in_target(table)
-    features, traits = _in_features(
-        table, each, _trios(codes, rows, table.strata, each.is_numeric and not each.is_named)
-    )
-    is_mentioned, is_strong = _verdict(
-        table, each := replace(each, target=target, features=features, traits=traits), is_small
-    )
+    target = _trios(codes, rows, np.zeros(len(table), np.intp), is_ordered and each.kind != "id").in_target(table)
+    features, traits = _in_features(table, each, _trios(codes, rows, table.strata, is_ordered))
+    each = replace(each, target=target, features=features, traits=traits)
+    is_mentioned, is_strong = _verdict(table, each, is_small)
     return replace(each, is_strong=is_strong) if is_mentioned or is_strong else None
 
 
@@ -148,7 +145,7 @@ def _verdict(table: Table, each: Candidate, is_small: bool) -> tuple[bool, bool]
     is_tied, has_signature = each.target.reaches(TIED), bool(each.traits) or each.features.reaches(TIED)
     has_sign, is_alone = each.target.reaches(0) or each.features.reaches(0), not table.has_matrix
     if each.is_named:
-        return True, bool(each.pattern) or each.target.reaches(0) or has_signature or (has_sign and is_small)
+        return True, bool(each.pattern) or is_tied or has_signature or (has_sign and (is_small or each.kind == "id"))
     match each.kind:
         case "series":
             return True, has_sign or not table.target
