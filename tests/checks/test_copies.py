@@ -106,3 +106,9 @@ def test_tf_idf_is_not_smote(random):
     chances = 1 / np.arange(1, 401)
     texts = [" ".join(random.choice(words, 12, p=chances / chances.sum())) for _ in range(1500)]
     assert audit(TfidfVectorizer().fit_transform(texts).toarray(), random.integers(2, size=1500)).passed
+
+
+def test_copies_in_coarse_columns_show_by_lying_across_the_split(random):
+    X = answers(random, 280, 4, 7).iloc[np.append(np.arange(250), np.arange(50))]
+    assert lw.audit_split(X[:250], None, range(200), range(200, 250)).passed
+    assert "duplicate_rows" in failures(lw.audit_split(X, None, TRAIN, TEST))

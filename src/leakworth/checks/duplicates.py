@@ -10,7 +10,7 @@ from leakworth.data.folds import Fold
 from leakworth.data.ids import partners
 from leakworth.data.table import Table
 from leakworth.errors import listing
-from leakworth.relations.copies import content, exact_copies
+from leakworth.relations.copies import content, exact_copies, straddle
 from leakworth.relations.relation import Relation
 
 CHECK = "duplicate_rows"
@@ -22,34 +22,28 @@ def check(table: Table, fold: Fold) -> list[Finding]:
         table.notes[CHECK] = f"set {listing(ids)} aside as ids or dates"
     if patterns.max() + 1 == len(patterns):
         return []
-    findings = _copies(table, fold, relation) or _by_chance(table, fold, replace(relation, codes=patterns))
+    equality = replace(relation, codes=patterns)
+    relation = equality if straddle(patterns, fold) else relation
+    findings = _across(table, fold, relation, True) or _across(table, fold, equality, False)
     if not relation.is_empty:
         findings += _within(table, fold, relation.codes) + (_conflicts(table, relation.codes) if table.target else [])
     return findings
 
 
-def _copies(table: Table, fold: Fold, relation: Relation) -> list[Finding]:
-    copies, originals = relation.crossing(fold)
-    if not len(copies):
-        return []
-    summary = f"{share_of_test(copies, fold)} are exact copies of training rows."
-    advice = "Drop the copies, or keep each set of them on one side with `leakworth split`."
-    verdict = (Severity.INFO, TOO_FEW) if len(copies) < FEW_COPIES * len(fold.test) else (Severity.CRITICAL, advice)
-    return [_shown(Finding(CHECK, verdict[0], summary, verdict[1]), table, fold, copies, originals)]
-
-
-def _by_chance(table: Table, fold: Fold, equality: Relation) -> list[Finding]:
-    rows, equals = equality.crossing(fold)
+def _across(table: Table, fold: Fold, relation: Relation, are_copies: bool) -> list[Finding]:
+    rows, equals = relation.crossing(fold)
     if not len(rows):
         return []
-    summary = f"{share_of_test(rows, fold)} equal a training row, which chance can explain in columns like these."
-    advice = "Nothing, unless you know that these rows are one record."
-    return [_shown(Finding(CHECK, Severity.INFO, summary, advice), table, fold, rows, equals)]
-
-
-def _shown(finding: Finding, table: Table, fold: Fold, rows: np.ndarray, equals: np.ndarray) -> Finding:
+    severity, claim, advice = Severity.INFO, "are exact copies of training rows", TOO_FEW
+    if not are_copies:
+        claim = "equal a training row, which chance can explain in columns like these"
+        advice = "Nothing, unless you know that these rows are one record."
+    elif len(rows) >= FEW_COPIES * len(fold.test):
+        severity = Severity.CRITICAL
+        advice = "Drop the copies, or keep each set of them on one side with `leakworth split`."
     example = f"test row {table.row_numbers[rows[0]]} equals training row {table.row_numbers[equals[0]]}"
-    return finding.at(table, rows, example, test_rows=len(fold.test))
+    finding = Finding(CHECK, severity, f"{share_of_test(rows, fold)} {claim}.", advice)
+    return [finding.at(table, rows, example, test_rows=len(fold.test))]
 
 
 def _within(table: Table, fold: Fold, codes: np.ndarray) -> list[Finding]:

@@ -1,15 +1,18 @@
 """Rows that are exactly equal, more often than chance explains."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import bdtrc
 
 from leakworth.data.dummies import folded
+from leakworth.data.folds import Fold
 from leakworth.data.ids import linked
 from leakworth.data.matrix import Matrix, pick
 from leakworth.data.table import Table
-from leakworth.errors import CheckSkippedError
+from leakworth.errors import CheckSkippedError, InputError
 from leakworth.relations.chance import poisson_tail
 from leakworth.relations.rarity import Rarity
 from leakworth.relations.relation import Relation
@@ -52,6 +55,9 @@ def exact_copies(table: Table) -> Relation:
         return Relation(NAME, "duplicates", codes)
     if _lists_names(table, matrix):
         return Relation(NAME, "duplicates", linked([np.where(np.isnan(matrix.values[:, 0]), -1, codes)], len(table)))
+    with suppress(InputError):  # whoever needs the split says what is wrong with it
+        if any(straddle(codes, fold) for fold in table.own_folds.values()):
+            return Relation(NAME, "duplicates", codes)
     found = [_copied(table, matrix.as_seen, codes)]
     if table.target and not table.is_classification:
         with_target = pd.factorize(codes * len(table) + pd.factorize(table.truth, use_na_sentinel=False)[0])[0]
@@ -59,6 +65,14 @@ def exact_copies(table: Table) -> Relation:
         found += [_copied(table, matrix.as_seen, with_target, with_target=True)] if matrix.as_seen is not matrix else []
     found += [_copied(table, matrix, matrix.patterns)] if matrix.as_seen is not matrix else []
     return Relation(NAME, "duplicates", linked(found, len(table)))
+
+
+def straddle(patterns: np.ndarray, fold: Fold) -> bool:
+    """Whether pairs of equal rows lie across the split too often for chance, however common they are."""
+    trained, tested = (np.bincount(patterns[side], minlength=patterns.max() + 1) for side in fold)
+    is_pair, rows = trained + tested == 2, len(fold.train) + len(fold.test)
+    across, chance = (tested[is_pair] == 1).sum(), 2 * len(fold.train) * len(fold.test) / rows / max(rows - 1, 1)
+    return bool(across and bdtrc(across - 1, is_pair.sum(), min(chance, 1)) < FALSE_ALARMS)
 
 
 def _finer(codes: np.ndarray, others: np.ndarray) -> np.ndarray:
