@@ -15,10 +15,11 @@ from leakworth.relations import subjects
 from leakworth.relations.dates import timelines
 from leakworth.relations.likely import Candidate, group_candidates
 from leakworth.relations.relation import Relation
-from leakworth.relations.space import NEIGHBOURS, nearest
+from leakworth.relations.space import NEIGHBOURS, others_near
 from leakworth.relations.swapped import find_swaps
 
 SHUFFLED = 0.2  # of the test rows lie right beside a training row in time; in blocks, only those at the ends do
+MIXED = 0.6  # of as many test rows as a random split would leave nearest to a training row
 FIXED = 0.9  # a group whose target is tied this closely leaves nothing to forecast
 FORECAST = "Nothing, if the model will forecast for the same ones. Otherwise: "
 
@@ -69,21 +70,19 @@ def _group(table: Table, fold: Fold, candidate: Candidate) -> Finding:
 
 
 def check_subjects(table: Table, fold: Fold) -> list[Finding]:
-    """A split by the true subjects may still divide the recovered ones, so the training rows must show the gap too."""
+    """A split by the true subjects may divide recovered ones, but leaves few test rows nearest to a training row."""
     if not (recovery := table.once(subjects.recover)):
         return []
     leaked, partners = Relation("", "groups", recovery.codes).crossing(fold)
-    train, test = (side[~np.isnan(table.outcome.values[side])] for side in fold)
     if not len(leaked):
         return []
-    reading, test = recovery.reading, pick(test, subjects.MOST_QUERIES)
-    if len(test) and len(train) >= NEIGHBOURS:
-        reading = subjects.read(table, test, *nearest(recovery.points, test, train, NEIGHBOURS))
-    is_leak = len(leaked) > len(fold.test) / 2 and reading.near > recovery.reading.near - recovery.reading.gap / 2
+    reading, rows = recovery.reading, np.concatenate(fold)
+    nearest = others_near(recovery.points, pick(fold.test, subjects.MOST_QUERIES), rows, 1)[1]
+    is_leak = np.isin(nearest, fold.train).mean() > MIXED * len(fold.train) / len(rows)
     summary = (
         f"The rows fall into about {recovery.codes.max() + 1:,} tight sets that act as subjects or recordings. "
         f"They are recovered, not known. {share_of_test(leaked, fold)} share theirs with training rows. "
-        f"The nearest training row has a skill of {reading.near:.2f}, "
+        f"A row's nearest neighbour has a skill of {reading.near:.2f}, "
         f"and the 15th to {NEIGHBOURS}th have {reading.far:.2f}."
     )
     advice = "Give the true ids with `--group`. Without them, `leakworth split` keeps the recovered sets whole."

@@ -56,7 +56,7 @@ def recovered_subjects(table: Table) -> Relation:
 
 def recover(table: Table) -> Recovery | None:
     rows, space = _usable_rows(table), table.once(feature_space)
-    first_look = read(table, *space.sample_graph(rows))
+    first_look = _read(table, table.outcome.values, *space.sample_graph(rows))
     if first_look.gap < max(LEAST_EXCESS / 2, 2 * first_look.error):
         return None
     points, rows = _normal_scores(space.points), pick(rows, MOST_ROWS)
@@ -105,11 +105,10 @@ def _finds_some(table: Table, search: Callable[[Table], Relation]) -> bool:
         return False
 
 
-def read(
-    table: Table, queries: np.ndarray, distances: np.ndarray, neighbours: np.ndarray, target: np.ndarray | None = None
+def _read(
+    table: Table, target: np.ndarray, queries: np.ndarray, distances: np.ndarray, neighbours: np.ndarray
 ) -> Reading:
     """From the queries' neighbours. Each class weighs the same, and a quantity counts by its rank."""
-    target = table.outcome.values if target is None else target
     own, theirs = target[queries], target[neighbours]
     if table.classes:
         labels = own.astype(int)
@@ -131,7 +130,7 @@ def _read_whitened(
 ) -> tuple[Reading, np.ndarray]:
     queries = pick(rows, MOST_QUERIES)
     white = whitened_by_neighbours(points, queries, rows)
-    return read(table, queries, *others_near(white, queries, rows, NEIGHBOURS), target), white
+    return _read(table, target, queries, *others_near(white, queries, rows, NEIGHBOURS)), white
 
 
 def _smoothed(table: Table, points: np.ndarray, rows: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
