@@ -18,9 +18,9 @@ def mean_imputed(matrix: Matrix, fold: Fold) -> list[int]:
 
 
 def _is_imputed(values: np.ndarray, fold: Fold) -> bool:
-    mean = values.mean(dtype=float)
-    if not np.isfinite(mean):
+    if not np.isfinite(values).all():
         return False
+    mean = values.mean(dtype=float)
     filler = values[np.abs(values - mean).argmin()]
     filled = np.count_nonzero(values == filler)
     if filled < 2 or filler % 1 == 0:

@@ -64,8 +64,7 @@ def _arms(matrix: Matrix, rows: np.ndarray, around: np.ndarray) -> tuple[np.ndar
     SMOTE's libraries cut its points back to a column's type, so those are only within one of the line.
     """
     glance = matrix.glance[:, matrix.measured].clip(-1e15, 1e15)
-    is_whole = ~(glance % 1 > 0).any(0)
-    is_whole &= (~is_whole).sum() >= 2
+    is_whole = matrix.is_whole[matrix.measured] & ((~matrix.is_whole[matrix.measured]).sum() >= 2)
     needed, places = np.unique(np.column_stack([rows, around]), return_inverse=True)
     values = np.nan_to_num(matrix.values[np.ix_(needed, matrix.measured)].astype(float), posinf=0, neginf=0)
     exact, whole = (values / np.nanstd(glance, 0))[:, ~is_whole], values[:, is_whole][:, :MOST_AXES]

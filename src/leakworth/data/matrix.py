@@ -48,6 +48,11 @@ class Matrix:
         return (ordered[1:] > ordered[:-1]).sum(0) + ~np.isnan(ordered[0])
 
     @cached_property
+    def is_whole(self) -> np.ndarray:
+        """For each column, whether the glance has no fractions in it."""
+        return ~(np.floor(self.glance) < self.glance).any(0)
+
+    @cached_property
     def numeric(self) -> np.ndarray:
         """The positions of the numeric columns that vary and are no ids."""
         plain = [kind == "number" and at not in self.categories for at, kind in enumerate(self.kinds)]

@@ -92,8 +92,7 @@ def _columns(table: Table) -> Iterator[Candidate]:
         if kind == "date" or name in table.trusted or matrix.levels[column] < FEWEST_GROUPS:
             continue
         if kind == "number" and not is_named:
-            is_whole = not (matrix.glance[:, column] % 1 > 0).any()
-            if not is_whole or matrix.levels[column] < FEWEST_UNNAMED or numbers == MOST_COMPARED:
+            if not matrix.is_whole[column] or matrix.levels[column] < FEWEST_UNNAMED or numbers == MOST_COMPARED:
                 continue
             numbers += 1
         codes = pd.factorize(matrix.values[:, column], sort=True)[0]

@@ -40,7 +40,7 @@ def find_swaps(table: Table) -> list[Swap]:
 def _possible_sides(matrix: Matrix) -> Iterator[int]:
     """Those with enough members for most pairs to differ."""
     for column in np.flatnonzero(matrix.levels >= max(FEWEST_MEMBERS, len(matrix.values) ** 0.5 / 2)):
-        if matrix.kinds[column] != "date" and not (matrix.glance[:, column] % 1 > 0).any():
+        if matrix.kinds[column] != "date" and matrix.is_whole[column]:
             yield int(column)
 
 
