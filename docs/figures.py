@@ -52,8 +52,9 @@ FIGURES: dict[str, tuple[str, Renderer]] = {
     "real-credits": ("real-tables", _each(summaries.credits)),
     "calibration": ("calibration", _each(lambda cells: grids.calibration(cells, is_hard=False), Coverage)),
     "calibration-hard": ("calibration", _each(lambda cells: grids.calibration(cells, is_hard=True), Coverage)),
-    "false-alarms": ("detection", summaries.false_alarms),
+    "detection-by-form": ("detection", summaries.detection_by_form),
     "detection": ("detection", summaries.detection),
+    "subjects": ("subjects", summaries.subjects),
     "speed": ("speed", summaries.speed),
 }
 

@@ -50,25 +50,25 @@ def steadiness(studies: list[StudyResult]) -> Grid:
     return Grid(["study", "rows", "by subject", "by row", "SD ratio", "inflation, points (95% interval)"], rows)
 
 
-def false_alarms(recorded: Record) -> Grid:
-    rows = [[kind, f"{count['tables']:,}", f"{count['failed']:,}"] for kind, count in recorded["clean"].items()]
-    return Grid(["clean tables", "audited", "failed"], rows)
+def subjects(recorded: Record) -> Grid:
+    rows = [[name, *(f"{score:.2f}" for score in scores.values())] for name, scores in recorded.items()]
+    return Grid(["table", "rows shuffled", "by recovered subjects", "by the true subjects"], rows)
+
+
+def detection_by_form(recorded: Record) -> Grid:
+    rows = [
+        [form, *(f"{clean[key]:,}" for key in ("tables", "failed")), *_found(recorded["forms"][form])]
+        for form, clean in recorded["clean"].items()
+    ]
+    return Grid(["form", "clean tables", "of which failed", "leaks planted", "found"], rows)
 
 
 def detection(recorded: Record) -> Grid:
-    rows = [
-        [
-            name,
-            leak["check"],
-            leak["unit"],
-            *(f"{strength:g}: {rate:.0%}" for strength, rate in zip(leak["strengths"], leak["rates"], strict=True)),
-        ]
-        for name, leak in recorded["planted"].items()
-    ]
-    return Grid(
-        [f"planted in {recorded['tables_per_cell']} tables a cell", "check", "strength is", "strong", "middle", "weak"],
-        rows,
-    )
+    return Grid(["leak", "planted", "found"], [[name, *_found(count)] for name, count in recorded["leaks"].items()])
+
+
+def _found(count: Record) -> list[str]:
+    return [f"{count['tables']:,}", f"{count['failed'] / count['tables']:.1%}"]
 
 
 def speed(recorded: Record) -> Grid:
