@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import expit
 
+from leakworth.checks.formula import centred
 from leakworth.checks.sample import entropy
 
 MOST_COLUMNS, MOST_CUTS = 60, 5
@@ -36,10 +37,8 @@ def deciding_columns(columns: np.ndarray, codes: np.ndarray, is_ordered: bool, w
 
 
 def _separating(columns: np.ndarray, above: np.ndarray, weight: float) -> list[int]:
-    gaps = np.isnan(columns)
-    centred = np.where(gaps, 0, columns - np.where(gaps, 0, columns).sum(0) / np.maximum((~gaps).sum(0), 1))
-    centred /= np.maximum(np.abs(centred).max(0), 1e-300)
-    scaled = centred / np.maximum(centred.std(0), 1e-3)
+    scaled = centred(columns)
+    scaled /= np.maximum(scaled.std(0), 1e-3)
     terms = np.argsort(-np.abs((above - above.mean()) @ scaled))[
         : min(MOST_COLUMNS, int(weight * entropy(above)) // NATS_PER_TERM)
     ]

@@ -26,6 +26,13 @@ def exact_combination(columns: np.ndarray, target: np.ndarray) -> tuple[list[int
     return None
 
 
+def centred(columns: np.ndarray) -> np.ndarray:
+    """Each column around its mean and within 1 of it, with its gaps at the mean."""
+    gaps = np.isnan(columns)
+    offsets = np.where(gaps, 0, columns - np.where(gaps, 0, columns).sum(0) / np.maximum((~gaps).sum(0), 1))
+    return offsets / np.maximum(np.abs(offsets).max(0, initial=0), 1e-300)
+
+
 def _step(values: np.ndarray) -> float:
     """The last decimal place that the values use."""
     values = np.nan_to_num(values[:200])
@@ -41,9 +48,7 @@ def _linear_terms(columns: np.ndarray, target: np.ndarray, blurs: np.ndarray, bl
     def is_exact(terms: list[int]) -> bool:
         return _is_exact(columns[:, terms], target, blurs[terms], blur)
 
-    gaps = np.isnan(columns)
-    centred = np.where(gaps, 0, columns - np.where(gaps, 0, columns).sum(0) / np.maximum((~gaps).sum(0), 1))
-    rest = centred / np.maximum(np.abs(centred).max(0, initial=0), 1e-300)
+    rest = centred(columns)
     left, terms = target - target.mean(), []
     for _ in range(min(MOST_TERMS, columns.shape[1], len(target) // 5)):
         lengths = np.einsum("ij,ij->j", rest, rest)

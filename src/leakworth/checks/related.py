@@ -20,6 +20,12 @@ def share_of_test(rows: np.ndarray, fold: Fold) -> str:
     return f"{len(rows):,} of {len(fold.test):,} test rows ({len(rows) / len(fold.test):.1%})"
 
 
+def first_pair(table: Table, rows: np.ndarray, partners: np.ndarray) -> str:
+    if not len(rows):
+        return ""
+    return f"test row {table.row_numbers[rows[0]]} and training row {table.row_numbers[partners[0]]}"
+
+
 def check_relation(
     table: Table, fold: Fold, relation: Relation, check: str, claim: str = "", advice: str = KEEP_TOGETHER
 ) -> list[Finding]:
@@ -35,8 +41,7 @@ def check_relation(
         finding = replace(finding, severity=Severity.INFO, advice="Nothing: chance can explain so few.")
     elif relation.kind == "duplicates" and len(rows) < FEW_COPIES * len(fold.test):
         finding = replace(finding, severity=Severity.INFO, advice=TOO_FEW)
-    example = f"test row {table.row_numbers[rows[0]]} and training row {table.row_numbers[partners[0]]}"
-    return [finding.at(table, rows, example, test_rows=len(fold.test))]
+    return [finding.at(table, rows, first_pair(table, rows, partners), test_rows=len(fold.test))]
 
 
 def check_declared(table: Table, fold: Fold, relations: Sequence[Relation]) -> list[Finding]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from leakworth.checks.findings import Finding, Severity
-from leakworth.checks.related import FEW_COPIES, check_relation, share_of_test
+from leakworth.checks.related import FEW_COPIES, check_relation, first_pair, share_of_test
 from leakworth.data.folds import Fold
 from leakworth.data.matrix import pick
 from leakworth.data.table import Table
@@ -64,7 +64,7 @@ def _group(table: Table, fold: Fold, candidate: Candidate) -> Finding:
     if is_leak and candidate.target.share < FIXED and _is_forecast(table, fold):
         is_leak, advice = False, FORECAST + advice
     finding = Finding("possible_group", Severity.WARNING if is_leak else Severity.INFO, summary, advice)
-    example = _example(table, leaked, partners)
+    example = first_pair(table, leaked, partners)
     ties = {"target_tie": round(candidate.target.share, 3), "feature_tie": round(candidate.features.share, 3)}
     return replace(finding, columns=candidate.columns).at(table, leaked, example, test_rows=len(fold.test), **ties)
 
@@ -88,7 +88,7 @@ def check_subjects(table: Table, fold: Fold) -> list[Finding]:
     advice = "Give the true ids with `--group`. Without them, `leakworth split` keeps the recovered sets whole."
     severity = Severity.WARNING if is_leak and not _is_forecast(table, fold) else Severity.INFO
     counts = {"near": reading.near, "far": reading.far, "gap_without_subjects": float(recovery.smooth_gap)}
-    finding, example = Finding("hidden_subjects", severity, summary, advice), _example(table, leaked, partners)
+    finding, example = Finding("hidden_subjects", severity, summary, advice), first_pair(table, leaked, partners)
     return [finding.at(table, leaked, example, test_rows=len(fold.test), **{k: round(v, 3) for k, v in counts.items()})]
 
 
@@ -115,9 +115,3 @@ def check_dates(table: Table, fold: Fold) -> list[Finding]:
 
 def _is_forecast(table: Table, fold: Fold) -> bool:
     return any(timeline.is_forecast(fold) for timeline in table.once(timelines))
-
-
-def _example(table: Table, rows: np.ndarray, partners: np.ndarray) -> str:
-    return (
-        f"test row {table.row_numbers[rows[0]]} and training row {table.row_numbers[partners[0]]}" if len(rows) else ""
-    )

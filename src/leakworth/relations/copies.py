@@ -60,7 +60,7 @@ def exact_copies(table: Table) -> Relation:
             return Relation(NAME, "duplicates", codes)
     found = [_copied(table, matrix.as_seen, codes)]
     if table.target and not table.is_classification:
-        with_target = pd.factorize(codes * len(table) + pd.factorize(table.truth, use_na_sentinel=False)[0])[0]
+        with_target = _finer(codes, pd.factorize(table.truth, use_na_sentinel=False)[0])
         found.append(_copied(table, matrix, _finer(with_target, matrix.patterns), with_target=True))
         found += [_copied(table, matrix.as_seen, with_target, with_target=True)] if matrix.as_seen is not matrix else []
     found += [_copied(table, matrix, matrix.patterns)] if matrix.as_seen is not matrix else []

@@ -34,7 +34,7 @@ class Timeline(NamedTuple):
 
     def interleaved(self, fold: Fold) -> np.ndarray:
         """The test rows that have a training row right beside them in time."""
-        order = self.times.sample(frac=1, random_state=0).sort_values(kind="stable").index.to_numpy()
+        order = _in_order(self.times)
         order = order[np.isin(order, np.concatenate(fold), kind="table")]
         is_trained = np.pad(np.isin(order, fold.train, kind="table"), 1)
         return np.sort(order[~is_trained[1:-1] & (is_trained[:-2] | is_trained[2:])])
@@ -42,6 +42,11 @@ class Timeline(NamedTuple):
     def is_forecast(self, fold: Fold) -> bool:
         train, test = (self.times.reindex(side).dropna() for side in fold)
         return bool(len(train) and len(test) and train.max() <= test.min())
+
+
+def _in_order(times: pd.Series) -> np.ndarray:
+    """The rows by time. Those of one time are shuffled, so that the table's own order counts for nothing."""
+    return times.sample(frac=1, random_state=0).sort_values(kind="stable").index.to_numpy()
 
 
 def timelines(table: Table) -> list[Timeline]:
@@ -64,7 +69,7 @@ def _lingering(table: Table, times: pd.Series) -> Tie:
     times, units = times[~pd.Index(table.once(copy_sets)[times.index]).duplicated()], table.units
     with suppress(CheckSkippedError):
         units = table.once(likely_groups).codes
-    order = times.sample(frac=1, random_state=0).sort_values(kind="stable").index.to_numpy()
+    order = _in_order(times)
     random, ties = np.random.default_rng(0), []
     for lags in LAGS:
         at, lag = np.divmod(pick(np.arange((len(order) - lags) * lags), MOST_TRIOS), lags)

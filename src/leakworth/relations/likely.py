@@ -60,6 +60,11 @@ def copy_sets(table: Table) -> np.ndarray:
     return linked(found, len(table))
 
 
+def originals(table: Table) -> np.ndarray:
+    """Whether each row is the first of its set of copies."""
+    return ~pd.Index(table.once(copy_sets)).duplicated()
+
+
 def has_groups(table: Table) -> bool:
     return table.units.max() + 1 < len(table)
 
@@ -118,8 +123,8 @@ def _holds_the_class(table: Table, part: Part) -> bool:
 
 def _weighed(table: Table, each: Candidate) -> Candidate | None:
     """With its evidence, or None if there is too little to mention."""
-    copies, codes = table.once(copy_sets), each.codes
-    rows = np.flatnonzero((codes >= 0) & ~pd.Index(copies).duplicated())
+    codes = each.codes
+    rows = np.flatnonzero((codes >= 0) & table.once(originals))
     sizes = np.bincount(codes[rows], minlength=1)
     # A few values under a name such as `device` are kinds of device, unless they are ids.
     is_surely_named = each.is_named and each.kind in ("id", "series", "part")

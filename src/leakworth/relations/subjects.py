@@ -11,7 +11,7 @@ from leakworth.data.matrix import hash_rows, pick
 from leakworth.data.table import Table
 from leakworth.errors import CheckSkippedError
 from leakworth.relations.clumps import find_clumps, whitened_by_neighbours
-from leakworth.relations.likely import copy_sets, has_groups, likely_groups
+from leakworth.relations.likely import has_groups, likely_groups, originals
 from leakworth.relations.relation import Relation
 from leakworth.relations.space import NEIGHBOURS, feature_space, nearest, others_near
 from leakworth.relations.windows import overlapping_windows
@@ -89,7 +89,7 @@ def _usable_rows(table: Table) -> np.ndarray:
         raise CheckSkippedError(f"it needs {FEWEST_COLUMNS} numeric columns with many values, and no images")
     if np.mean(table.matrix.glance[:, table.matrix.measured] != 0) < FULL:
         raise CheckSkippedError("the columns are mostly zeros, as counts of words are, and those bunch by topic")
-    rows = np.flatnonzero(is_known & (np.diff(np.maximum.accumulate(table.once(copy_sets)), prepend=-1) > 0))
+    rows = np.flatnonzero(is_known & table.once(originals))
     if len(table.matrix.measured) < len(table.matrix.names):
         rows = rows[~pd.Index(hash_rows(table.once(feature_space).points[rows])).duplicated()]
     sizes = np.bincount(table.strata[rows])
