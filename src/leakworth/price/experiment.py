@@ -24,6 +24,7 @@ from leakworth.plan.audit import PlanAudit, audit_plan
 from leakworth.plan.elsewhere import plan_in
 from leakworth.plan.plan import Leak, Plan
 from leakworth.plan.screen import screen_table
+from leakworth.price.choice import chosen_leak
 from leakworth.price.compare import Comparer, Seeds
 from leakworth.price.results import StudyResult
 from leakworth.price.scorers import resolve_metrics
@@ -33,18 +34,6 @@ from leakworth.settings.model import Model
 from leakworth.settings.study import StudySettings
 
 KEYS = ["seed", "arm", "fold", "row", "predicted"]
-PRECEDENCE = [
-    "split",
-    "suspect",
-    "related",
-    "lookahead",
-    "preprocessing",
-    "groups",
-    "time",
-    "duplicates",
-    "column",
-    "unknown",
-]
 
 
 class Experiment:
@@ -100,18 +89,7 @@ class Experiment:
         return result.model_copy(update={"left_open": [*result.left_open, *news]})
 
     def leak(self, wanted: str | None, leaks: Sequence[Leak] = ()) -> Leak:
-        """The leak of that name or kind, or else the one that the settings ask for most directly."""
-        leaks, named = leaks or self.plans[0].leaks, self.table.suspects
-        matching = [leak for leak in leaks if wanted in (None, leak.name, leak.kind)]
-        if not matching:
-            raise InputError(f"The study has no leak {wanted!r}. It has {listing((leak.name for leak in leaks), 20)}.")
-        guesses = [relation.name for relation in self.screen.relations if relation.is_guess]
-
-        def rank(leak: Leak) -> tuple[bool, bool, int]:
-            kind = "suspect" if leak.name in named else leak.kind
-            return leak.name in guesses, not leak.is_priced, PRECEDENCE.index(kind)
-
-        return min(matching, key=rank)
+        return chosen_leak(wanted, leaks or self.plans[0].leaks, self.table, self.screen)
 
     def _audit(self, plans: Sequence[Plan]) -> list[PlanAudit]:
         """Overlap is counted in every fold. The checks, which take longer, read the first."""
