@@ -13,7 +13,7 @@ from typing import Any
 import summaries
 
 from leakworth.price.results import Leakage, StudyResult
-from leakworth.render import grids, leakage, tables
+from leakworth.render import calibration, grids, leakage, tables
 from leakworth.render.grids import Grid
 from leakworth.render.markdown import table
 from leakworth.simulate.results import Coverage
@@ -50,8 +50,8 @@ FIGURES: dict[str, tuple[str, Renderer]] = {
     "har": ("har", _each(summaries.steadiness)),
     "real-tables": ("real-tables", _each(summaries.prices)),
     "real-credits": ("real-tables", _each(summaries.credits)),
-    "calibration": ("calibration", _each(lambda cells: grids.calibration(cells, is_hard=False), Coverage)),
-    "calibration-hard": ("calibration", _each(lambda cells: grids.calibration(cells, is_hard=True), Coverage)),
+    "calibration": ("calibration", _each(lambda cells: calibration.coverages(cells, is_hard=False), Coverage)),
+    "calibration-hard": ("calibration", _each(lambda cells: calibration.coverages(cells, is_hard=True), Coverage)),
     "detection-by-form": ("detection", summaries.detection_by_form),
     "detection": ("detection", summaries.detection),
     "subjects": ("subjects", summaries.subjects),

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from leakworth.price.results import Leakage, StudyResult
+from leakworth.render.calibration import calibration_page
 from leakworth.render.leakage import leakage_page
-from leakworth.render.tables import calibration_page, tables_page
+from leakworth.render.tables import tables_page
 from leakworth.simulate.results import Coverage, DoseResponse
 from leakworth.stages.script import run_stage
 from leakworth.stages.stored.files import read_json, read_optional

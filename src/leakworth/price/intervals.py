@@ -9,7 +9,7 @@ The estimand is the expected difference over cohorts like this one. The variance
 4. a continuity correction, for metrics that count rows.
 
 The quantile is Student's, with Satterthwaite's degrees of freedom. The sampling distribution is skewed to the right,
-so the margins are unequal. docs/method.md gives the calibration.
+so the margins are unequal. docs/intervals.md gives the calibration.
 """
 
 from dataclasses import dataclass

@@ -8,7 +8,7 @@ from leakworth.plan.audit import Overlap
 from leakworth.plan.plan import BY_ROW, CORRECT, MATCHED_LEAKY
 from leakworth.price.results import Gain, Leakage, Scale, StudyResult
 from leakworth.render import words
-from leakworth.simulate.results import Coverage, DoseResponse
+from leakworth.simulate.results import DoseResponse
 
 OVERLAP_HEADER = ["training rows", "test rows", "test rows leaked (range)"]
 MOST_LISTED = 200
@@ -238,22 +238,3 @@ def dose_response(doses: DoseResponse) -> Grid:
         for dose in doses["doses"]
     ]
     return Grid(["group signature", "correct", "leaky", "inflation, points", "95% interval", "SD ratio"], rows)
-
-
-def calibration(cells: list[Coverage], is_hard: bool) -> Grid:
-    rows = [
-        [
-            cell.name,
-            cell.model,
-            f"{cell.cohorts:,}",
-            f"{cell.mean:+z.3f}",
-            f"{cell.coverage:.1%}",
-            f"{cell.width:.2f}",
-            f"{cell.excludes_zero:.1%}" if cell.is_clean else "",
-        ]
-        for cell in cells
-        if cell.is_hard == is_hard
-    ]
-    return Grid(
-        ["cohorts like", "model", "cohorts", "mean inflation", "coverage", "width over need", "false alarms"], rows
-    )

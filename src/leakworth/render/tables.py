@@ -6,7 +6,7 @@ from leakworth.render import grids, words
 from leakworth.render.audit import findings_markdown
 from leakworth.render.leakage import heading
 from leakworth.render.markdown import bullets, document, escape, table, titled
-from leakworth.simulate.results import Coverage, DoseResponse
+from leakworth.simulate.results import DoseResponse
 
 MISSED_WORDS = (
     "The surest pairs that the ids miss. They are algorithm-matched, and no person has confirmed them; "
@@ -59,8 +59,3 @@ def provenance(study: StudyResult) -> str:
     return document(
         table(grids.models(study)), table(grids.sources(study)), *map(escape, grids.provenance_lines(study))
     )
-
-
-def calibration_page(cells: list[Coverage]) -> str:
-    usual, hard = (table(grids.calibration(cells, is_hard)) for is_hard in (False, True))
-    return document("# Calibration of the 95% interval", usual, "## Where it is known to fall short", hard) + "\n"
