@@ -10,6 +10,7 @@ from leakworth.settings.design import Protocol
 CORRECT, BY_ROW, SHUFFLED, AS_COMPUTED = "correct", "leaky", "shuffled", "as computed"
 UNTOUCHED, OWN_LEAKY, OWN_REPAIRED = "own split, untouched", "own split, leaky", "own split, repaired"
 MATCHED_LEAKY, MATCHED_WHOLE = "matched, leaky", "matched, whole"
+EVERY_STEP = "every step"
 
 LeakKind = Literal[
     "groups", "duplicates", "related", "time", "column", "preprocessing", "lookahead", "split", "unknown"
@@ -21,8 +22,11 @@ class Inputs:
     """What a model is given, apart from its rows."""
 
     hidden: tuple[str, ...] = ()  # suspect columns, which are made constant
-    global_step: str | None = None  # the preprocessing step that is fitted on all rows
+    global_step: str | None = None  # the preprocessing step that is fitted on all rows, or `EVERY_STEP`
     as_computed: bool = False  # features as the user's function gives them, look-ahead and all
+
+    def is_global(self, step: str) -> bool:
+        return self.global_step in (step, EVERY_STEP)
 
 
 @dataclass(frozen=True)

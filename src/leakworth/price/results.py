@@ -42,6 +42,8 @@ class Fits(Record):
     fits: int
     seconds: float
     processors: list[str]
+    words: str = ""  # as in "a random forest of 100 trees"
+    encoding: str = ""  # why and how the table was encoded for a model of the user's that could not take it as it is
 
 
 class ModelResult(Record):
@@ -52,6 +54,7 @@ class ModelResult(Record):
     fold_sd: dict[str, ByMetric[Number]]
     inflation: dict[str, ByMetric[Gain]]
     recall: dict[str, dict[str, Number]]  # by class
+    intervals: dict[str, ByMetric[tuple[float, float] | None]] = {}  # 95%, of the score itself
     fits: Fits | None = None  # unless it was trained elsewhere
 
     def score(self, arm: str, metric: str) -> float | None:
