@@ -1,7 +1,7 @@
 """Score the arms from their predictions, and measure what each leak is worth."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,7 @@ from leakworth.fit.predictions import Predictions
 from leakworth.plan.plan import CORRECT, Leak, Plan
 from leakworth.plan.screen import Screen
 from leakworth.price.intervals import (
+    FOR_SCORES,
     Blocks,
     Evidence,
     Uncertainty,
@@ -35,6 +36,7 @@ class Comparer:
     screen: Screen
     plans: Sequence[Plan]
     metrics: Sequence[Metric]
+    _known_blocks: dict[tuple, list[Blocks]] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def design(self) -> str:
@@ -70,6 +72,7 @@ class Comparer:
             fold_sd=each("fold_sd"),
             inflation=inflation,
             recall=recall,
+            intervals={arm: {name: self._interval(one) for name, one in by.items()} for arm, by in arms.items()},
         )
 
     def contrast(self, leak: Leak, metric: Metric, one: Seeds, other: Seeds) -> Difference:
@@ -91,6 +94,15 @@ class Comparer:
 
     def _scored(self, metric: Metric, seeds: Seeds, arm: str) -> Scored:
         return Scored(self.table, metric, [seed[arm] for seed in seeds], averages_folds=self.design == "kfold")
+
+    def _interval(self, scored: Scored) -> tuple[float, float] | None:
+        if self.design == "holdout" or np.isnan(scored.scores).any():
+            return None
+        interval, (low, high) = (
+            self._uncertainty(scored.scores, [(1, scored)], FOR_SCORES).interval,
+            scored.metric.bounds,
+        )
+        return interval and (max(interval[0], low), min(interval[1], high))
 
     def _inflation(self, leak: Leak, leaky: Scored, correct: Scored, leaked: list[np.ndarray]) -> Gain:
         sign = leaky.metric.sign
@@ -115,22 +127,29 @@ class Comparer:
         """Where both time and groups tie rows together, the wider interval stands."""
         if self.design == "holdout":
             return over_seeds(estimates)
-        (_, first), (_, second), *_ = terms
-        metric, rows, times = first.metric, first.seeds[0].rows, self.table.times
+        (_, first), *others = terms
+        metric, rows = first.metric, first.seeds[0].rows
         strata = self.table.truth[rows] if metric.is_balanced else np.zeros(len(rows), np.intp)
-        ways = [] if times is None else [Blocks.of_time(times[rows], strata)]
-        if times is None or self.table.levels:
-            ways.append(Blocks.of_groups(self.screen.units[rows], strata, metric.most_blocks))
         folds = 1 + max(made.folds.max() for _, scored in terms for made in scored.seeds)
         fold_residuals = np.sum([sign * scored.fold_residuals(folds) for sign, scored in terms], 0)
         shares, found = np.bincount(self.screen.units[rows]) / len(rows), []
-        is_count = metric.in_points and metric.reads == "labels" and first is not second
+        is_count = metric.in_points and (metric.reads == "labels" and first is not others[0][1] if others else True)
         continuity = continuity_variance(strata) if is_count else 0
-        for blocks in ways:
+        for blocks in self._blocks(rows, strata, metric):
             influences = np.sum([sign * scored.influences(blocks) for sign, scored in terms], 0)
             evidence = Evidence(estimates, influences, fold_residuals, blocks, shares, self.drift)
             found.append(evidence.uncertainty(widening, continuity))
         return max(found, key=lambda each: np.ptp(each.interval) if each.interval else np.inf)
+
+    def _blocks(self, rows: np.ndarray, strata: np.ndarray, metric: Metric) -> list[Blocks]:
+        """Arms that score the same rows get the same blocks, so that each arm's influences are computed once."""
+        if (key := (rows.tobytes(), metric.is_balanced, metric.most_blocks)) not in self._known_blocks:
+            times = self.table.times
+            ways = [] if times is None else [Blocks.of_time(times[rows], strata)]
+            if times is None or self.table.levels:
+                ways.append(Blocks.of_groups(self.screen.units[rows], strata, metric.most_blocks))
+            self._known_blocks[key] = ways
+        return self._known_blocks[key]
 
     def _leaked(self, plan: Plan, leak: Leak) -> np.ndarray:
         """Which rows had a relative in training. Arms that share no test rows have none to compare."""

@@ -46,6 +46,7 @@ class Widening(NamedTuple):
 # Arms that only deal the same rows differently share most of their training sets, so their design effect is small.
 BY_METRIC = {"labels": Widening(1.15, 0.8, 0.5), "ranks": Widening(1, 2.5, 0.5), "values": Widening(1.25, 2.2, 0.9)}
 BY_LEAK = {"preprocessing": Widening(1.8, 0.8), "column": Widening(1.9), "lookahead": Widening(1.9)}
+FOR_SCORES = Widening(1.5)
 
 
 def widening_for(kind: str, metric: Metric) -> Widening:
@@ -54,7 +55,7 @@ def widening_for(kind: str, metric: Metric) -> Widening:
     return BY_LEAK.get(kind, BY_METRIC[metric.reads])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Blocks:
     """The resampling units: clusters of scored rows that are taken to be independent."""
 

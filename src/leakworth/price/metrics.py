@@ -23,6 +23,7 @@ class Metric(ABC):
     is_balanced: bool = False  # whether each class weighs the same
     reads: Reads = "labels"
     most_blocks: int = 1000
+    bounds: tuple[float, float] = (-np.inf, np.inf)  # as far as they are known
 
     @abstractmethod
     def jackknife(self, table: Table, made: Predictions, blocks: np.ndarray) -> tuple[float, np.ndarray]:
@@ -135,10 +136,17 @@ def _beaten(scores: np.ndarray, rivals: np.ndarray) -> np.ndarray:
 
 def _loss(name: str, words: str, sums: Sums, value: Callable[[np.ndarray], np.ndarray]) -> list[Metric]:
     """The loss under its own name, and negated under scikit-learn's."""
-    loss = Summed(name, words, sign=-1, in_points=False, reads="values", sums=sums, value=value)
+    loss = Summed(name, words, sign=-1, in_points=False, reads="values", bounds=(0, np.inf), sums=sums, value=value)
     return [
         loss,
-        replace(loss, name=f"neg_{name}", words=f"negated {words}", sign=1, value=lambda totals: -value(totals)),
+        replace(
+            loss,
+            name=f"neg_{name}",
+            words=f"negated {words}",
+            sign=1,
+            bounds=(-np.inf, 0),
+            value=lambda totals: -value(totals),
+        ),
     ]
 
 
@@ -147,12 +155,15 @@ FOR_CLASSES: list[Metric] = [
         "balanced_accuracy",
         "balanced accuracy",
         is_balanced=True,
+        bounds=(0, 1),
         sums=tally,
         value=lambda t: _class_mean(t[:, 0], t[:, 1]),
     ),
-    Summed("accuracy", "accuracy", sums=tally, value=lambda t: t[:, 0].sum(1) / t[:, 1].sum(1)),
-    Summed("f1_macro", "macro F1", sums=tally, value=lambda t: _class_mean(2 * t[:, 0], t[:, 1] + t[:, 2])),
-    Auc("roc_auc", "AUC", is_balanced=True, reads="ranks"),
+    Summed("accuracy", "accuracy", bounds=(0, 1), sums=tally, value=lambda t: t[:, 0].sum(1) / t[:, 1].sum(1)),
+    Summed(
+        "f1_macro", "macro F1", bounds=(0, 1), sums=tally, value=lambda t: _class_mean(2 * t[:, 0], t[:, 1] + t[:, 2])
+    ),
+    Auc("roc_auc", "AUC", is_balanced=True, reads="ranks", bounds=(0, 1)),
     *_loss("log_loss", "log loss", _surprise, lambda t: t[:, 1] / t[:, 0]),
     *_loss("brier_score", "Brier score", _surprise, lambda t: t[:, 2] / t[:, 0]),
 ]
@@ -162,6 +173,7 @@ FOR_QUANTITIES: list[Metric] = [
         "R²",
         in_points=False,
         reads="values",
+        bounds=(-np.inf, 1),
         sums=_errors,
         value=lambda t: 1 - t[:, 1] / (t[:, 4] - t[:, 3] ** 2 / t[:, 0]),
     ),

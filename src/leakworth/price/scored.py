@@ -1,7 +1,7 @@
 """One arm's predictions under one metric, with each figure that a comparison needs computed once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +18,7 @@ class Scored:
     metric: Metric
     seeds: Sequence[Predictions]
     averages_folds: bool
+    _influences: dict[Blocks, np.ndarray] = field(default_factory=dict, repr=False)
 
     @cached_property
     def by_fold(self) -> list[np.ndarray]:
@@ -36,13 +37,18 @@ class Scored:
 
     def influences(self, blocks: Blocks) -> np.ndarray:
         """By seed and block, how much lower the score is without that block."""
-        return np.nan_to_num(
-            [np.subtract(*self.metric.jackknife(self.table, made, blocks.codes)) for made in self.seeds]
-        )
+        if blocks not in self._influences:
+            jackknives = (self.metric.jackknife(self.table, made, blocks.codes) for made in self.seeds)
+            self._influences[blocks] = np.nan_to_num([whole - without for whole, without in jackknives])
+        return self._influences[blocks]
 
     def fold_residuals(self, folds: int) -> np.ndarray:
+        return np.pad(self._fold_residuals, ((0, 0), (0, folds - self._fold_residuals.shape[1])))
+
+    @cached_property
+    def _fold_residuals(self) -> np.ndarray:
         """By seed and fold, that fit's part in the score, less what other seeds made of the same rows."""
-        fold_residuals = np.zeros((len(self.seeds), folds))
+        fold_residuals = np.zeros((len(self.seeds), 1 + max(made.folds.max() for made in self.seeds)))
         for at, made in enumerate(self.seeds):
             if others := [self._parts(self.seeds[other], made.folds) for other in reference_seeds(at, len(self.seeds))]:
                 fold_residuals[at, : len(others[0])] = np.nan_to_num(self._parts(made, made.folds) - np.mean(others, 0))
