@@ -7,6 +7,7 @@ from leakworth.fit.train import Training
 from leakworth.lookahead.report import Lookahead
 from leakworth.plan.audit import PlanAudit
 from leakworth.price.compare import Comparer
+from leakworth.price.defaults import default_metrics
 from leakworth.price.results import Heading, SourceFile
 from leakworth.price.scorers import resolve_metrics
 from leakworth.price.study import price_study
@@ -35,9 +36,11 @@ def main(
     output: Path,
 ) -> None:
     table, plans = load_table(samples), list(map(load_plan, splits))
+    made = load_predictions(predictions, table, plans)
+    metrics = resolve_metrics(settings.metrics, table) or default_metrics(table, plans, made)
     result = price_study(
-        Comparer(table, load_screen(screen, table), plans, resolve_metrics(settings.metrics, table)),
-        load_predictions(predictions, table, plans),
+        Comparer(table, load_screen(screen, table), plans, metrics),
+        made,
         [read_json(path, PlanAudit) for path in audits],
         [read_json(path, Training) for path in records],
         settings.sweeps,

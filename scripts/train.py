@@ -29,7 +29,7 @@ def main(
     table, plan = load_table(samples), load_plan(split)
     pixels, vectors = (read_array(paths[0]) if paths else None for paths in (images, frozen))
     learner = make_learner(
-        model, Materials(table, settings.preprocess, pixels, vectors, read_optional(weights, Weights))
+        model, Materials(table, settings.preprocess, pixels, vectors, read_optional(weights, Weights), plan.design)
     )
     (arms,), job = train(learner, [plan], (0, 1) if folds == "all" else (int(folds), settings.fold_count))
     write_frame(predictions, to_frame(arms, table, model.label, plan.seed))

@@ -12,6 +12,7 @@ from leakworth.data.table import Table
 from leakworth.fit.inputs import Encoded, features_for
 from leakworth.fit.weights import Weights
 from leakworth.plan.plan import Inputs
+from leakworth.settings.design import Protocol
 from leakworth.settings.model import Model
 
 # The predicted classes or quantities, the scores by class, and whether those are probabilities or decisions.
@@ -27,11 +28,13 @@ class Materials:
     images: np.ndarray | None = None
     vectors: np.ndarray | None = None  # frozen features of the images
     weights: Weights | None = None  # to fine-tune, or behind the vectors
+    design: Protocol = "paired"
 
 
 class BaseLearner(ABC):
     library: str
     processor = "CPU"
+    words = encoding = ""
     parameters: int | None = None
     reads_table = True
     is_thread_safe = True
@@ -39,7 +42,7 @@ class BaseLearner(ABC):
 
     def __init__(self, model: Model, materials: Materials) -> None:
         self.model, self.materials, self.table = model, materials, materials.table
-        self.vectors = materials.vectors
+        self.params, self.vectors = model.params, materials.vectors
         self.sees = list(self.table.features)
         self._encoded: dict[Any, Encoded] = {}
 

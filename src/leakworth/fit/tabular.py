@@ -8,7 +8,8 @@ from sklearn.pipeline import Pipeline
 
 from leakworth.data.folds import Fold
 from leakworth.data.functions import load_function
-from leakworth.errors import InputError, suggestion
+from leakworth.errors import InputError
+from leakworth.fit import built_in
 from leakworth.fit.inputs import THUMBNAIL, features_for, oversampled, thumbnails
 from leakworth.fit.learner import BaseLearner, Materials, Output
 from leakworth.fit.predictions import DECISION, PROBABILITY
@@ -30,7 +31,12 @@ class Learner(BaseLearner):
             self.vectors = thumbnails(materials.images)
             self.sees.append(f"{THUMBNAIL} x {THUMBNAIL} pixels")
         is_classification = self.table.is_classification
-        self.estimator = _estimator(model, is_classification) if estimator is None else estimator
+        if estimator is not None or model.own_code:
+            self.estimator = _own_estimator(model.own_code, model) if model.own_code else estimator
+        else:
+            self.params = built_in.default_params(model, materials) | model.params
+            self.estimator = built_in.build(model, self.params, is_classification)
+            self.words = built_in.describe(model, self.estimator, is_classification)
         if (is_regressor if is_classification else is_classifier)(self.estimator):
             task = "classes" if is_classification else "a quantity"
             raise InputError(f"{model.label} cannot predict {task}. Choose another model, or set the task.")
@@ -91,26 +97,8 @@ def _rows(X: Any, rows: np.ndarray) -> Any:
     return X.iloc[rows] if hasattr(X, "iloc") else X[rows]
 
 
-def _estimator(model: Model, is_classification: bool) -> Any:
-    if model.own_code:
-        try:
-            return load_function(model.own_code)(**model.params)
-        except TypeError as error:
-            raise InputError(f"Could not build {model.model}: {error}.") from None
-    if model.model == "linear":
-        from sklearn.linear_model import LogisticRegression, Ridge
-
-        estimator = LogisticRegression(max_iter=1000) if is_classification else Ridge()
-    elif model.model == "forest":
-        from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
-
-        estimator = RandomForestClassifier() if is_classification else RandomForestRegressor(max_features=1 / 3)
-    else:
-        from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
-
-        estimator = (KNeighborsClassifier if is_classification else KNeighborsRegressor)(n_neighbors=1)
-    known = set(estimator.get_params()) - {"random_state", "n_jobs"}  # the engine sets these
-    for name in model.params:
-        if name not in known:
-            raise InputError(f"{name!r} is not a parameter of {model.label}. {suggestion(name, sorted(known))}")
-    return estimator.set_params(**model.params)
+def _own_estimator(reference: str, model: Model) -> Any:
+    try:
+        return load_function(reference)(**model.params)
+    except TypeError as error:
+        raise InputError(f"Could not build {model.model}: {error}.") from None

@@ -27,6 +27,8 @@ class Training(Record):
 
     model: str
     params: dict[str, Any]
+    words: str = ""
+    encoding: str = ""
     sees: list[str]
     parameters: int | None
     fits: int
@@ -86,7 +88,9 @@ def train(
     weights = learner.materials.weights
     record = Training(
         model=learner.model.label,
-        params=learner.model.params,
+        params=learner.params,
+        words=learner.words,
+        encoding=learner.encoding,
         sees=learner.sees,
         parameters=learner.parameters,
         fits=len(distinct),

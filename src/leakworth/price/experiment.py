@@ -1,6 +1,6 @@
 """A whole study in one process, for Python and the command line. The workflow's scripts call the same steps."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -26,6 +26,7 @@ from leakworth.plan.plan import Leak, Plan
 from leakworth.plan.screen import screen_table
 from leakworth.price.choice import chosen_leak
 from leakworth.price.compare import Comparer, Seeds
+from leakworth.price.defaults import default_metrics
 from leakworth.price.results import StudyResult
 from leakworth.price.scorers import resolve_metrics
 from leakworth.price.study import price_study
@@ -61,7 +62,7 @@ class Experiment:
         learners = (make_learner(each, self._materials(each), *estimator) for each in models)
         trained = [train(learner, self.plans, n_jobs=n_jobs) for learner in learners]
         predictions, jobs = {job.model: seeds for seeds, job in trained}, [job for _, job in trained]
-        comparer = Comparer(self.table, self.screen, self.plans, self.metrics)
+        comparer = self._comparer(self.plans, predictions)
         return price_study(comparer, predictions, self.audits, jobs, study.sweeps, self.matches, self.lookahead)
 
     def score(self, predictions: pd.DataFrame) -> StudyResult:
@@ -82,7 +83,7 @@ class Experiment:
             for plan, arms in zip(plans, models[str(name)], strict=True):
                 if missing := [repr(arm) for each in plans for arm in each.arms if arm not in arms]:
                     raise InputError(f"seed {plan.seed} has no predictions for the arm {missing[0]}.")
-        comparer = Comparer(self.table, self.screen, plans, self.metrics)
+        comparer = self._comparer(plans, models)
         result = price_study(comparer, models, self._audit(plans), matches=self.matches)
         unpriced = [leak.name for leak in self.plans[0].leaks if leak not in plans[0].leaks]
         news = [f"The file has no arm for {name}, which is not priced. Export the folds again." for name in unpriced]
@@ -90,6 +91,9 @@ class Experiment:
 
     def leak(self, wanted: str | None, leaks: Sequence[Leak] = ()) -> Leak:
         return chosen_leak(wanted, leaks or self.plans[0].leaks, self.table, self.screen)
+
+    def _comparer(self, plans: Sequence[Plan], predictions: Mapping[str, Seeds]) -> Comparer:
+        return Comparer(self.table, self.screen, plans, self.metrics or default_metrics(self.table, plans, predictions))
 
     def _audit(self, plans: Sequence[Plan]) -> list[PlanAudit]:
         """Overlap is counted in every fold. The checks, which take longer, read the first."""
@@ -107,7 +111,8 @@ class Experiment:
         return relation
 
     def _materials(self, model: Model) -> Materials:
-        materials = Materials(replace(self.table), self.study.preprocess)  # a copy without the checks' large caches
+        table = replace(self.table)  # a copy without the checks' large caches
+        materials = Materials(table, self.study.preprocess, design=self.study.design)
         if (size := self.study.image_size(model)) is None:
             return materials
         if size not in self._pixels:

@@ -181,7 +181,3 @@ FOR_QUANTITIES: list[Metric] = [
     *_loss("mean_absolute_error", "MAE", _errors, lambda t: t[:, 2] / t[:, 0]),
     *_loss("mean_squared_error", "MSE", _errors, lambda t: t[:, 1] / t[:, 0]),
 ]
-DEFAULTS = {
-    True: ["balanced_accuracy", "accuracy", "f1_macro"],
-    False: ["r2", "root_mean_squared_error", "mean_absolute_error"],
-}

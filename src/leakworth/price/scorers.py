@@ -14,7 +14,7 @@ from leakworth.data.functions import load_function
 from leakworth.data.table import Table
 from leakworth.errors import InputError, suggestion
 from leakworth.fit.predictions import PROBABILITY, Predictions
-from leakworth.price.metrics import DEFAULTS, FOR_CLASSES, FOR_QUANTITIES, Metric, Reads, class_scores
+from leakworth.price.metrics import FOR_CLASSES, FOR_QUANTITIES, Metric, Reads, class_scores
 
 AT_RATE = r"(precision|recall)(?:@|_at_)fpr[=_](0?\.\d+)"
 SHORT_NAMES = {
@@ -64,7 +64,7 @@ def _mean(values: Any) -> float:
 
 
 def resolve_metrics(given: Sequence[Any], table: Table) -> list[Metric]:
-    metrics = [_resolve(each, table) for each in given or DEFAULTS[table.is_classification]]
+    metrics = [_resolve(each, table) for each in given]
     return list({metric.name: metric for metric in metrics}.values())
 
 
