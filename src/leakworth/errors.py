@@ -70,6 +70,16 @@ def listing(items: Iterable[object], most: int = 5) -> str:
     return shown if len(every) <= most else f"{shown} and {len(every) - most:,} more"
 
 
+def agreeing(count: int, one: str, many: str = "") -> str:
+    """The words for one thing, or else those for several, which by default only add an s."""
+    return one if count == 1 else many or f"{one}s"
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    """As in "1 check" and "1,200 checks", or "1 row has" and "2 rows have"."""
+    return f"{count:,} {agreeing(count, one, many)}"
+
+
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """A sentence that offers the choice nearest to a misspelt word, or else lists the choices."""
     by_lower_case = {choice.lower(): choice for choice in choices}

@@ -136,7 +136,7 @@ def test_unclear_times_are_named(times, message):
 @pytest.mark.parametrize(
     ("train", "test", "words"),
     [
-        (TRAIN, np.arange(119, 180), "also training rows"),
+        (TRAIN, np.arange(119, 180), "is also a training row"),
         (TRAIN, [], "test side is empty"),
         (TRAIN, [-1, 150, 180], "2 test indices are out of range"),
         (DATA.y == 0, DATA.y == 1, "Class 1 is missing from the training side"),

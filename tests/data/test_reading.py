@@ -58,7 +58,7 @@ def test_rows_are_numbered_as_in_the_file(tmp_path):
     [
         ("", "empty"),
         ("a,b\n", "no rows"),
-        ("a,a\n1,2\n", "'a' more than once"),
+        ("a,a\n1,2\n", "repeats 'a'"),
         ("a,b\n1,2\n3,4\n5,6,7\n", "row 4 has 3 cells"),
         ("a,b\n1,2,3\n4,5,6\n", "row 2 has 3 cells"),
         ("a,b\n1,2\n3,4\n5,oops\n", "'b' holds numbers, but row 4 holds 'oops'"),

@@ -106,11 +106,11 @@ def test_rewording_a_sentence_retrains_nothing(project):
     sentences = [
         "The score to believe",
         "Train on the past only.",
-        "with training rows",
+        "Keep each set of them",
         "show one subject",
         "With one seed",
     ]
-    sentences += ["Compute it from the past only", "crosses zero", "a subject or a recording: ", "Strong on their own"]
+    sentences += ["Compute it from the past only", "crosses zero", "the id of a group: ", "Strong on their own"]
     for file in (project.workflow / "src").rglob("*.*"):
         if file.suffix in (".py", ".html") and any(each in file.read_text() for each in sentences):
             file.write_text(re.sub("|".join(sentences), lambda found: found[0].upper(), file.read_text()))

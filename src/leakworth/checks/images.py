@@ -13,6 +13,7 @@ from leakworth.data.image_files import Found
 from leakworth.data.pictures import look_at
 from leakworth.data.records import Record
 from leakworth.data.table import Table
+from leakworth.errors import agreeing, counted
 from leakworth.relations.relation import Relation
 
 CHECK = "image_duplicates"
@@ -55,22 +56,21 @@ def pair_findings(
 ) -> list[Finding]:
     """The index of `names` holds the row numbers to report."""
     keep = "Keep each set of them on one side of the split."
-    cases = [(pairs, Severity.WARNING if units is None and parts is None else Severity.INFO, "", keep)]
-    if parts is not None:
-        cases.append((differing(pairs, parts), Severity.CRITICAL, " lie in different parts of the split", keep))
-    if units is not None:
-        cases.append(
-            (differing(pairs, units), Severity.WARNING, " have different ids", "Look at them; the ids may be wrong.")
-        )
-    if labels is not None:
-        cases.append(
-            (differing(pairs, labels), Severity.INFO, " carry different labels", "Find out which label is right.")
-        )
+    alike = Severity.WARNING if units is None and parts is None else Severity.INFO
+    cases = [(pairs, alike, ("shows one subject", "show one subject"), keep)]
+    for values, severity, verb, claim, advice in (
+        (parts, Severity.CRITICAL, ("lies", "lie"), "in different parts of the split", keep),
+        (units, Severity.WARNING, ("has", "have"), "different ids", "Look at them; the ids may be wrong."),
+        (labels, Severity.INFO, ("carries", "carry"), "different labels", "Find out which label is right."),
+    ):
+        if values is not None:
+            cases.append((differing(pairs, values), severity, (f"{verb[0]} {claim}", f"{verb[1]} {claim}"), advice))
     findings = []
-    for chosen, severity, claim, advice in cases:
+    for chosen, severity, claims, advice in cases:
         if len(chosen):
             rows = np.unique(chosen[["a", "b"]].to_numpy())
-            summary = f"{len(chosen):,} algorithm-matched pairs of images{claim or ' show one subject'}."
+            subject = f"{counted(len(chosen), 'algorithm-matched pair')} of images"
+            summary = f"{subject} {agreeing(len(chosen), *claims)}."
             example = " and ".join(names.iloc[chosen[side].iloc[0]] for side in "ab")
             counts: dict[str, float] = {"pairs": len(chosen), "rows": len(rows)}
             findings.append(

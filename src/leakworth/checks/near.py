@@ -6,6 +6,7 @@ import numpy as np
 
 from leakworth.checks.findings import Finding, Severity
 from leakworth.checks.related import check_relation
+from leakworth.checks.sides import Sides
 from leakworth.data.folds import Fold
 from leakworth.data.ids import partners
 from leakworth.data.matrix import pick
@@ -21,15 +22,16 @@ FEWEST_CHANNELS = 4
 
 
 def check(table: Table, fold: Fold) -> list[Finding]:
-    claim = "are almost equal to a training row"
+    claims = [f"{verb} almost equal to a {Sides(table, fold).train} row" for verb in ("is", "are")]
     advice = "Find where the copies come from, and keep each set on one side with `leakworth split`."
-    return check_relation(table, fold, table.once(near_copies), CHECK, claim, advice) + consecutive(table, fold)
+    return check_relation(table, fold, table.once(near_copies), CHECK, claims, advice) + consecutive(table, fold)
 
 
 def check_windows(table: Table, fold: Fold) -> list[Finding]:
-    relation, claim = table.once(overlapping_windows), "repeat a stretch of a training row, shifted"
+    relation, sides = table.once(overlapping_windows), Sides(table, fold)
+    claims = [f"{verb} a stretch of a {sides.train} row, shifted" for verb in ("repeats", "repeat")]
     advice = "Split before cutting windows, or in blocks with a gap of one window, as `leakworth split` does."
-    findings = check_relation(table, fold, relation, "overlapping_windows", claim, advice)
+    findings = check_relation(table, fold, relation, "overlapping_windows", claims, advice)
     if findings and fold.train.max() < fold.test.min():
         rows, earlier = relation.crossing(fold)
         if (rows - earlier).max() <= len(table.matrix.measured) and len(rows) < len(fold.test) / 2:
@@ -54,16 +56,15 @@ def consecutive(table: Table, fold: Fold) -> list[Finding]:
     is_rich = np.median(dimensions(distances)) >= 2.5
     if not is_rich or len(adjacent) < max(30, 0.35 * len(queries), 30 * len(queries) / len(fold.train)):
         return []
+    sides = Sides(table, fold)
     summary = (
-        f"For {len(adjacent):,} of {len(queries):,} compared test rows, the most similar training row is next to it "
-        "in the table. The rows look like consecutive samples or overlapping windows."
+        f"For {len(adjacent):,} of {len(queries):,} compared {sides.test} rows, the most similar {sides.train} row is "
+        "next to it in the table. The rows look like consecutive samples or overlapping windows."
     )
-    advice = "Split by recording, or in blocks of time: `--time @row`."
-    test, train = table.row_numbers[[queries[adjacent[0]], rows[adjacent[0], 0]]]
+    advice = "Keep neighbouring rows on one side: name what they share with `--group`, or split with `--time @row`."
+    example = sides.first_pair(queries[adjacent], rows[adjacent, 0])
     finding = Finding(CHECK, Severity.WARNING, summary, advice, columns=[ROW_ORDER])
-    return [
-        finding.at(table, queries[adjacent], f"test row {test} and training row {train}", compared_rows=len(queries))
-    ]
+    return [finding.at(table, queries[adjacent], example, compared_rows=len(queries))]
 
 
 def _follows_its_order(table: Table) -> bool:

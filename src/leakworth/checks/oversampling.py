@@ -30,14 +30,14 @@ def copied_minority(table: Table, fold: Fold) -> np.ndarray:
 
 
 def interpolated(table: Table, fold: Fold) -> np.ndarray:
-    """The sampled test rows that lie on one line with two training rows of their class."""
+    """The sampled rows that lie on one line with two training rows of their class."""
     matrix = table.matrix
     if not 0 < len(table.classes) <= MOST_CLASSES or len(matrix.measured) < 3:
         return fold.test[:0]
     space, labels = table.once(feature_space), table.strata
     queries = affordable(fold.test, len(fold.train), space)
     if len(queries) < len(fold.test):
-        table.notes["preprocessing_leakage"] = f"looked for SMOTE around {len(queries):,} sampled test rows"
+        table.notes["preprocessing_leakage"] = f"looked for SMOTE around {len(queries):,} sampled rows"
     straight, bent = [queries[:0]], 0
     for label in np.unique(labels[queries]):
         own, references = queries[labels[queries] == label], fold.train[labels[fold.train] == label]

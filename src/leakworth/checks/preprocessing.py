@@ -2,9 +2,10 @@
 
 from leakworth.checks import means, oversampling, scaling
 from leakworth.checks.findings import Finding, Severity
+from leakworth.checks.sides import Sides
 from leakworth.data.folds import Fold
 from leakworth.data.table import Table
-from leakworth.errors import CheckSkippedError, listing
+from leakworth.errors import CheckSkippedError, counted, listing
 
 CHECK = "preprocessing_leakage"
 FEWEST_ROWS = 10
@@ -25,34 +26,34 @@ def check(table: Table, fold: Fold) -> list[Finding]:
         "Mean imputation": (means.mean_imputed(matrix, fold), "a repeated value that is their mean"),
         "Target encoding": (means.target_encoded(table, fold), "values that are their mean target"),
     }
-    findings = []
+    findings, sides = [], Sides(table, fold)
     for step, (columns, sign) in signs.items():
         if names := matrix.named(columns):
             summary = f"{step} was fitted on all rows, in {listing(names)}."
-            example = f"in {names[0]}, all rows together have {sign}, and the training rows do not"
+            example = f"in {names[0]}, all rows together have {sign}, and one side alone does not"
             findings.append(
                 Finding(CHECK, Severity.WARNING, summary, REFIT, [], names, {"columns": len(names)}, example)
             )
     if unclear and not by_range and not by_quantile:
         names = matrix.named(unclear)
         summary = (
-            f"{listing(names)} may be min-max scaled. Every extreme is in the training rows, "
+            f"{listing(names)} may be min-max scaled. Every extreme is in the {sides.train} rows, "
             "so the table cannot tell which rows the scaler saw."
         )
         findings.append(
             Finding(CHECK, Severity.INFO, summary, "Check the code; on this split it changes nothing.", [], names)
         )
 
+    line = f"on a line through two {sides.train} rows of the same class, as with SMOTE"
+    copies = f"among the {sides.train} rows too, in some classes only"
     for rows, claim in (
-        (oversampling.copied_minority(table, fold), "are copies of training rows, in some classes only"),
-        (
-            oversampling.interpolated(table, fold),
-            "lie on a line through two training rows of their class, as with SMOTE",
-        ),
+        (oversampling.copied_minority(table, fold), copies),
+        (oversampling.interpolated(table, fold), line),
     ):
         if len(rows):
-            summary = f"Oversampling came before the split: {len(rows):,} test rows {claim}."
+            subject = counted(len(rows), f"{sides.test} row is", f"{sides.test} rows are")
+            summary = f"Oversampling came before the split: {subject} {claim}."
             advice = "Split first, and oversample the training rows only."
-            example = f"test row {table.row_numbers[rows[0]]}"
+            example = f"{sides.test} row {table.row_numbers[rows[0]]}"
             findings.append(Finding(CHECK, Severity.CRITICAL, summary, advice).at(table, rows, example))
     return findings

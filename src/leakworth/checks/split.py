@@ -3,10 +3,11 @@
 import numpy as np
 
 from leakworth.checks.findings import MOST_ROWS, Finding, Severity
+from leakworth.checks.sides import Sides
 from leakworth.data.folds import Fold
 from leakworth.data.matrix import pick
 from leakworth.data.table import Table
-from leakworth.errors import listing
+from leakworth.errors import agreeing, counted, listing
 
 CHECK = "split"
 SHIFT_ROWS = 2000
@@ -19,7 +20,8 @@ def unusable_sides(fold: Fold, rows: int) -> list[Finding]:
     for name, side in zip(("training", "test"), fold, strict=True):
         outside = side[(side < 0) | (side >= rows)]
         if len(outside):
-            summary = f"{len(outside):,} {name} indices are out of range for {rows:,} rows: {listing(outside)}."
+            indices = counted(len(outside), f"{name} index is", f"{name} indices are")
+            summary = f"{indices} out of range for {counted(rows, 'row')}: {listing(outside)}."
             advice = "Give positions from 0, not index labels, or give a boolean mask."
             evidence = outside[:MOST_ROWS].tolist()
             findings.append(Finding(CHECK, Severity.CRITICAL, summary, advice, evidence, counts={"rows": len(outside)}))
@@ -36,7 +38,8 @@ def _on_both_sides(table: Table, fold: Fold) -> list[Finding]:
     both = fold.test[np.isin(fold.test, fold.train, kind="table")]
     if not len(both):
         return []
-    summary = f"{len(both):,} of {len(fold.test):,} test rows are also training rows."
+    claim = agreeing(len(both), "is also a training row", "are also training rows")
+    summary = f"{len(both):,} of {counted(len(fold.test), 'test row')} {claim}."
     finding = Finding(CHECK, Severity.CRITICAL, summary, "Put each row on one side.")
     return [finding.at(table, both, f"row {table.row_numbers[both[0]]}", test_rows=len(fold.test))]
 
@@ -45,15 +48,17 @@ def _missing_classes(table: Table, fold: Fold) -> list[Finding]:
     if not table.classes:
         return []
     labels, classes = table.strata, table.classes
-    findings = []
-    for name, side, other in (("training", fold.train, fold.test), ("test", fold.test, fold.train)):
+    findings, sides = [], Sides(table, fold)
+    for name, side, other in ((sides.train, fold.train, fold.test), (sides.test, fold.test, fold.train)):
         absent = np.bincount(labels[side], minlength=len(classes) + 1) == 0
         absent[len(classes)] = False  # rows without a label
         stranded = other[absent[labels[other]]]
         if not len(stranded) or absent[: len(classes)].all():  # or a side that has no labels at all
             continue
         missing = np.unique(labels[stranded])
-        summary = f"Class {listing(repr(classes[label]) for label in missing)} is missing from the {name} side."
+        listed = listing(repr(classes[label]) for label in missing)
+        subject = agreeing(len(missing), f"Class {listed} is", f"Classes {listed} are")
+        summary = f"{subject} missing from the {name} side."
         # A small test set misses rare classes by chance, and the more so when it is a few whole groups.
         draws = min([len(side), *(len(np.unique(codes[side])) for codes in table.levels.values())])
         expected = np.bincount(labels[stranded]).max() / (len(side) + len(other)) * draws
@@ -74,7 +79,8 @@ def _shift(table: Table, fold: Fold) -> list[Finding]:
     shifted = matrix.named(columns[at] for at in np.argsort(-gaps) if gaps[at] > max(VISIBLE_SHIFT, noise))
     if not shifted:
         return []
-    summary = f"Training and test rows look like different populations in {listing(shifted)}."
+    sides = Sides(table, fold)
+    summary = f"{sides.train.capitalize()} and {sides.test} rows look like different populations in {listing(shifted)}."
     advice = "That is no leak, and is expected of a split by time or by site. Check that you meant it."
     return [
         Finding(CHECK, Severity.INFO, summary, advice, columns=shifted, counts={"largest_gap": round(gaps.max(), 3)})

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 
 from leakworth.checks.findings import Finding, Severity
+from leakworth.checks.sides import Sides
 from leakworth.data.folds import Fold
 from leakworth.data.table import ENTITY, TIME, Table
-from leakworth.errors import CheckSkippedError
+from leakworth.errors import CheckSkippedError, agreeing, counted
 
 CHECK = "temporal_order"
 
@@ -25,29 +26,29 @@ def check(table: Table, fold: Fold) -> list[Finding]:
     train = train[opener[entities[train]] >= 0]
     first = opener[entities[train]]  # the earliest test row of each training row's entity
     own, start = times[train], times[first]
-    scope = "the first test row" + (" of their entity" if ENTITY in table.frame else "")
+    sides = Sides(table, fold)
+    scope = f"the first {sides.test} row" + (" of the same entity" if ENTITY in table.frame else "")
     cases = [
         (
             own > start,
             Severity.CRITICAL,
-            f"are later than {scope}",
+            f"later than {scope}",
             "Train on the past only: `leakworth split --time`.",
         ),
-        (own == start, Severity.WARNING, f"have the same time as {scope}", "Keep rows of one time on one side."),
+        (own == start, Severity.WARNING, f"at the same time as {scope}", "Keep rows of one time on one side."),
     ]
     if table.embargo:
         inside = (own < start) & (start - own < table.gap)
         span = pd.Timedelta(table.gap) if times.dtype.kind in "mM" else table.gap
-        cases.append(
-            (inside, Severity.WARNING, f"are less than the embargo of {span} before {scope}", "Leave them out.")
-        )
+        cases.append((inside, Severity.WARNING, f"less than the embargo of {span} before {scope}", "Leave them out."))
     for broken, severity, claim, advice in cases:
         if len(rows := train[broken]):
             row, other = rows[0], first[broken][0]
-            summary = f"{len(rows):,} of {len(fold.train):,} training rows {claim}."
+            whole = counted(len(fold.train), f"{sides.train} row")
+            summary = f"{len(rows):,} of {whole} {agreeing(len(rows), 'is', 'are')} {claim}."
             example = (
-                f"training row {table.row_numbers[row]} is at {table.frame[TIME].iloc[row]} "
-                f"and test row {table.row_numbers[other]} at {table.frame[TIME].iloc[other]}"
+                f"{sides.train} row {table.row_numbers[row]} is at {table.frame[TIME].iloc[row]} "
+                f"and {sides.test} row {table.row_numbers[other]} at {table.frame[TIME].iloc[other]}"
             )
             finding = Finding(CHECK, severity, summary, advice)
             findings.append(finding.at(table, rows, example, training_rows=len(fold.train)))
@@ -58,6 +59,6 @@ def _unknown(table: Table, rows: np.ndarray) -> list[Finding]:
     if not len(rows):
         return []
     lacking = "time or no entity" if ENTITY in table.frame else "time"
-    summary = f"{len(rows):,} rows have no {lacking}, so their order cannot be checked."
+    summary = f"{counted(len(rows), 'row has', 'rows have')} no {lacking}, so that order cannot be checked."
     advice, example = "Fill them in, or leave those rows out.", f"row {table.row_numbers[rows[0]]}"
     return [Finding(CHECK, Severity.WARNING, summary, advice).at(table, rows, example)]

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from leakworth.checks.findings import Finding, Severity
-from leakworth.checks.related import FEW_COPIES, check_relation, first_pair, share_of_test
+from leakworth.checks.related import FEW_COPIES, check_relation
+from leakworth.checks.sides import Sides
 from leakworth.data.folds import Fold
 from leakworth.data.matrix import pick
 from leakworth.data.table import Table
@@ -25,11 +26,12 @@ FORECAST = "Nothing, if the model will forecast for the same ones. Otherwise: "
 
 
 def check_swaps(table: Table, fold: Fold) -> list[Finding]:
-    findings = []
+    findings, train = [], Sides(table, fold).train
     for columns, codes in table.once(find_swaps):
-        claim = f"are a pair that training has too, in a table that lists pairs with {' and '.join(columns)} swapped"
+        pair = f"a pair that {train} has too, in a table that lists pairs with {' and '.join(columns)} swapped"
+        claims = [f"is {pair}", f"are {pair}"]
         advice = "Keep both orders of a pair on one side, as `leakworth split` does."
-        found = check_relation(table, fold, Relation("", "duplicates", codes), "swapped_pairs", claim, advice)
+        found = check_relation(table, fold, Relation("", "duplicates", codes), "swapped_pairs", claims, advice)
         findings += [replace(finding, columns=columns) for finding in found]
     return findings
 
@@ -52,10 +54,11 @@ def _group(table: Table, fold: Fold, candidate: Candidate) -> Finding:
         "rows that share it have like features": candidate.features.reaches(0) and not candidate.traits,
     }
     evidence = "; ".join(sign for sign, holds in signs.items() if holds) or "it looks like an id"
+    sides = Sides(table, fold)
     summary = (
-        f"{share_of_test(leaked, fold)} share {candidate.name} with training rows. "
+        f"{sides.share(leaked, 'shares', 'share')} {candidate.name} with {sides.train} rows. "
         f"It has {candidate.codes.max() + 1:,} values and {'acts as' if candidate.is_strong else 'may be'} "
-        f"a subject or a recording: {evidence}."
+        f"the id of a group: {evidence}."
     )
     column = shlex.quote(candidate.columns[0])
     flags = f"--group {column}" + (f" --group-pattern {shlex.quote(candidate.pattern)}" if candidate.pattern else "")
@@ -64,7 +67,7 @@ def _group(table: Table, fold: Fold, candidate: Candidate) -> Finding:
     if is_leak and candidate.target.share < FIXED and _is_forecast(table, fold):
         is_leak, advice = False, FORECAST + advice
     finding = Finding("possible_group", Severity.WARNING if is_leak else Severity.INFO, summary, advice)
-    example = first_pair(table, leaked, partners)
+    example = sides.first_pair(leaked, partners)
     ties = {"target_tie": round(candidate.target.share, 3), "feature_tie": round(candidate.features.share, 3)}
     return replace(finding, columns=candidate.columns).at(table, leaked, example, test_rows=len(fold.test), **ties)
 
@@ -76,19 +79,19 @@ def check_subjects(table: Table, fold: Fold) -> list[Finding]:
     leaked, partners = Relation("", "groups", recovery.codes).crossing(fold)
     if not len(leaked):
         return []
-    reading, rows = recovery.reading, np.concatenate(fold)
+    reading, rows, sides = recovery.reading, np.concatenate(fold), Sides(table, fold)
     nearest = others_near(recovery.points, pick(fold.test, subjects.MOST_QUERIES), rows, 1)[1]
     is_leak = np.isin(nearest, fold.train).mean() > MIXED * len(fold.train) / len(rows)
     summary = (
-        f"The rows fall into about {recovery.codes.max() + 1:,} tight sets that act as subjects or recordings. "
-        f"They are recovered, not known. {share_of_test(leaked, fold)} share theirs with training rows. "
+        f"The rows fall into about {recovery.codes.max() + 1:,} tight sets that act as subjects. They are recovered, "
+        f"not known. {sides.share(leaked, 'shares its set', 'share theirs')} with {sides.train} rows. "
         f"A row's nearest neighbour has a skill of {reading.near:.2f}, "
         f"and the 15th to {NEIGHBOURS}th have {reading.far:.2f}."
     )
     advice = "Give the true ids with `--group`. Without them, `leakworth split` keeps the recovered sets whole."
     severity = Severity.WARNING if is_leak and not _is_forecast(table, fold) else Severity.INFO
     counts = {"near": reading.near, "far": reading.far, "gap_without_subjects": float(recovery.smooth_gap)}
-    finding, example = Finding("hidden_subjects", severity, summary, advice), first_pair(table, leaked, partners)
+    finding, example = Finding("hidden_subjects", severity, summary, advice), sides.first_pair(leaked, partners)
     return [finding.at(table, leaked, example, test_rows=len(fold.test), **{k: round(v, 3) for k, v in counts.items()})]
 
 
@@ -97,11 +100,12 @@ def check_dates(table: Table, fold: Fold) -> list[Finding]:
         raise CheckSkippedError("the times were given" if table.time else "no column holds enough dates")
     if _is_forecast(table, fold):
         return []
-    findings = []
+    findings, sides = [], Sides(table, fold)
     for timeline in table.once(timelines):
         if len(rows := timeline.interleaved(fold)) >= SHUFFLED * len(fold.test):
             name, column = timeline.column, shlex.quote(timeline.column)
-            summary = f"The split shuffles {name}: {share_of_test(rows, fold)} lie right beside a training row in time."
+            beside = f"{sides.share(rows, 'lies', 'lie')} right beside a {sides.train} row in time"
+            summary = f"The split shuffles {name}: {beside}."
             summary += " The target lingers along it, so that row tells on them." * timeline.lingers
             advice = (
                 f"If the model will predict later rows, split with `--time {column}`. "

@@ -9,7 +9,7 @@ from leakworth.cli.outputs import require_new, show
 from leakworth.data.image_files import open_files
 from leakworth.data.image_tables import folder_table
 from leakworth.data.write import write_table
-from leakworth.errors import listing, reading
+from leakworth.errors import counted, listing, reading
 from leakworth.relations.images.clusters import cluster_pairs
 from leakworth.relations.images.find import annotate, match_images
 from leakworth.render.audit import to_text
@@ -30,7 +30,7 @@ def run(options: Namespace) -> int:
     findings = pair_findings(pairs, table[IMAGE], None, table[LABEL], table.get(PART))
     findings = [replace(finding, rows=[]) for finding in findings]  # a folder has no rows to point at
     skipped = {} if PART in table else {"split": "there are no train and test folders"}
-    origin = f"{len(files):,} images in {listing(options.sources)}."
+    origin = f"{counted(len(files), 'image')} in {listing(options.sources)}."
     if others:
         origin += f" {len(others):,} not read, as hidden or no image: {listing(others)}."
     if not options.output:

@@ -14,7 +14,7 @@ from leakworth.data.parts import UNUSED
 from leakworth.data.prepare import make_table
 from leakworth.data.rewrite import write_with_column
 from leakworth.data.write import write_table
-from leakworth.errors import InputError, reading
+from leakworth.errors import InputError, counted, reading
 from leakworth.plan.audited import audited_split
 from leakworth.render.markdown import printable
 from leakworth.settings.archives import inside_zip
@@ -46,7 +46,7 @@ def run(options: Namespace) -> int:
     sizes = Counter(parts)
     print(f"Wrote {output}, with {'a new' if column == table.split else 'the'} split in column {column}:")
     for part in filter(sizes.get, [*shares, UNUSED]):
-        print(f"  {part}: {sizes[part]:,} rows ({sizes[part] / len(parts):.1%})")
+        print(f"  {part}: {counted(sizes[part], 'row')} ({sizes[part] / len(parts):.1%})")
     if sizes[UNUSED]:
         print("Unused rows are inside the embargo, or have a relative in a later part.")
     lone = [name for name in table.groups if np.bincount(table.levels[name]).max() == 1]

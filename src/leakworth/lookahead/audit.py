@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from leakworth.errors import InconclusiveAuditError, InputError, listing
+from leakworth.errors import InconclusiveAuditError, InputError, counted, listing
 from leakworth.lookahead import cuts as cutting
 from leakworth.lookahead.diagnose import diagnose
 from leakworth.lookahead.frames import flat
@@ -91,7 +91,7 @@ class Examiner:
             (diagnose(prober, name, by_cut) for name, by_cut in found.items()), key=lambda leak: -leak.effect_size
         )
         stretches, failed = sum(probe.start > 0 for probe in ran), len(probes) - len(ran)
-        coverage = f"Mode {self.mode}, at {len(ran):,} cuts: {how}"
+        coverage = f"Mode {self.mode}, at {counted(len(ran), 'cut')}: {how}"
         coverage += (
             f", {stretches} of them in short stretches around gaps, extremes, rare values and calendar boundaries"
             * bool(stretches)

@@ -4,17 +4,18 @@ from collections import Counter
 from collections.abc import Iterator
 
 from leakworth.checks.findings import Audit, Finding
-from leakworth.errors import listing
+from leakworth.errors import counted, listing
 from leakworth.render.markdown import bullets, document, escape, printable
 
 
 def headline(report: Audit) -> str:
     counts = Counter(finding.severity.name.lower() for finding in report.findings)
-    found = ", ".join(f"{count} {severity}" for severity, count in counts.items()) or "no findings"
+    found = ", ".join(counted(count, name, "" if name == "warning" else name) for name, count in counts.items())
     if not report.passed and not report.failures:
         return "NOT PASSED: no check for leakage could run"
     ran, skipped = len(report.metadata["checks_run"]), len(report.metadata["skipped_checks"])
-    line = f"{'PASSED' if report.passed else 'FAILED'}: {found}; {ran} checks ran and {skipped} were skipped"
+    extent = f"{counted(ran, 'check')} ran and {counted(skipped, 'was', 'were')} skipped"
+    line = f"{'PASSED' if report.passed else 'FAILED'}: {found or 'no findings'}; {extent}"
     unchecked = {item.columns[0] for item in report.findings if item.check == "possible_group" and item.rows}
     unchecked = unchecked if report.passed else set()
     return f"{line}. If {listing(sorted(unchecked))} names an entity, this split leaks" if unchecked else line

@@ -56,7 +56,7 @@ def column_names(header: list[str]) -> list[str]:
     require_width(len(header))
     names = [name or f"Unnamed: {position}" for position, name in enumerate(header)]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise InputError(f"the header names {listing(map(repr, repeated))} more than once. Rename the columns")
+        raise InputError(f"the header repeats {listing(map(repr, repeated))}. Rename the columns")
     return names
 
 
