@@ -289,7 +289,6 @@ class Broken(LogisticRegression):
         ({"groups": DATA.groups % 3}, "at least 5 separate groups, and there are 3"),
         ({"groups": np.zeros(180)}, "there are 1"),
         ({"groups": np.where(DATA.groups, DATA.groups, np.nan)}, "no value in 6 of 180 rows"),
-        ({"groups": None}, "nothing to price"),
         ({"model": Broken()}, "fold 0 of the arm 'correct', seed 0: RuntimeError: no luck"),
         ({"metric": "acuracy"}, "Did you mean 'accuracy'"),
         ({"metric": "r2"}, "does not suit"),

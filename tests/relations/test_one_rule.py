@@ -87,11 +87,12 @@ def test_with_time_windows_are_closed_at_the_cut_and_have_its_price():
     assert leaks["time"].interval[0] > 0
 
 
-def test_copies_inside_a_chain_of_windows_show_in_its_price():
+def test_copies_inside_a_chain_of_windows_keep_their_own_price():
     random = np.random.default_rng(0)
     X, y = sliding_window_view(random.normal(size=2012), 16)[::4], random.integers(2, size=500)
     rows = np.append(np.arange(500), random.choice(500, 100, replace=False))
-    assert lw.measure_inflation("nearest", X[rows], y[rows], leak="overlapping windows").interval[0] > 0.05
+    leaks = lw.measure_inflation("nearest", X[rows], y[rows]).leaks
+    assert leaks["duplicate rows"].interval[0] > 0.05 > abs(leaks["overlapping windows"].inflation)
 
 
 def test_windows_that_cannot_be_closed_are_left_open_and_named():

@@ -120,8 +120,9 @@ def test_a_relation_that_finds_nothing_says_so():
 
 def test_two_relations_that_agree_do_not_hide_each_other():
     result = lw.measure_inflation("nearest", PEOPLE, "y", related=[kin, kin], seeds=1)
-    assert list(result.leaks) == ["kin", "kin.1"]
-    assert all(leak.interval[0] > 0 for leak in result.leaks.values())
+    assert list(result.leaks) == ["kin.1", "kin"]
+    assert result.interval[0] > 0
+    assert "splitting by kin.1 already keeps them together" in result.leaks["kin"].notes
 
 
 @given(st.integers(0, 999), st.integers(2, 5), st.floats(0.01, 0.12))

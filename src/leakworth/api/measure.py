@@ -86,7 +86,7 @@ def measure_inflation(
 
     Returns
     -------
-    An `InflationResult`. If there is nothing to price, `InputError` is raised.
+    An `InflationResult`. If no leak is named or found, it has the score and any questions, and its inflation is NaN.
 
     Examples
     --------
@@ -177,10 +177,6 @@ class Study:
         )
         metrics = list(metric) if isinstance(metric, list | tuple) else [metric]
         self.experiment = Experiment(with_embeddings(given, embeddings), study, metrics)
-        if not self.experiment.plans[0].leaks:
-            search = "found none that an arm can close" if study.searches else "was off"
-            still = " ".join(self.experiment.audits[0].left_open) or "That does not show that there is none."
-            raise InputError(f"There is nothing to price: no leak was named, and the screen {search}. {still}")
 
     def measure(self, model: Any, leak: str | None = None, n_jobs: int = -1) -> InflationResult:
         """Train the model in every arm, and return the `InflationResult`."""
@@ -198,8 +194,6 @@ class Study:
     def _result(self, study: StudyResult, leak: str | None) -> InflationResult:
         model, metric = next(iter(study.models)), study.metrics[0].name
         priced = [each for each in study.leaks if each.name in study.models[model].inflation]
-        if not priced:
-            raise InputError(f"No leak of this study can be priced for {model}, which reads only the images.")
         return InflationResult(study, self.experiment.leak(leak, priced).name, model, metric)
 
 

@@ -113,7 +113,7 @@ def _alone(table: Table, sample: Sample, scorer: Scorer, column: _Column) -> Giv
         return Giveaway(marked[0], set_dummies or names, rows=sample.rows[marked[1]])
     if labels is not None and (rows := copies_some(sample, labels, values)) is not None:
         return Giveaway("equal", names, rows=sample.rows[rows])
-    return found and replace(found, columns=names)
+    return found and replace(found, columns=names, values=values)
 
 
 def _everywhere(sample: Sample, scorer: Scorer, values: np.ndarray, is_category: bool, levels: int) -> Giveaway | None:

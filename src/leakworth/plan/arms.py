@@ -1,117 +1,152 @@
 """Plan the arms: the correct one closes every known leak, and each leaky one reopens one."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from leakworth.data.folds import Fold
-from leakworth.data.parts import TRAIN_VS_TEST
 from leakworth.data.table import Table
-from leakworth.errors import listing
-from leakworth.plan.dealers import Dealer, Forward, choose_dealer
-from leakworth.plan.dealing import some_of
+from leakworth.errors import InputError, listing
+from leakworth.plan.dealers import Forward, choose_dealer
+from leakworth.plan.own_split import add_own_split
 from leakworth.plan.plan import (
+    ALL_OPEN,
     AS_COMPUTED,
     BY_ROW,
     CORRECT,
+    EVERY_STEP,
     MATCHED_LEAKY,
     MATCHED_WHOLE,
-    OWN_LEAKY,
-    OWN_REPAIRED,
     SHUFFLED,
-    UNTOUCHED,
     Arm,
     Inputs,
     Leak,
     Plan,
 )
+from leakworth.plan.questions import Question
 from leakworth.plan.screen import Screen, timeless
-from leakworth.relations.relation import Relation
+from leakworth.relations.relation import Relation, joined
 from leakworth.settings.design import Design
-
-TOLERATED_SHORTAGE = 0.1  # of a user's split's relatives, that may leave for want of unrelated rows
 
 
 def plan_arms(table: Table, screen: Screen, design: Design, seed: int) -> Plan:
-    dealer = choose_dealer(table, screen, design, seed)
-    inputs = Inputs(hidden=tuple(name for columns in screen.suspects for name in columns))
-    plan = Plan(seed, design.design, {CORRECT: Arm(dealer.correct, inputs, is_sound=True)})
-    levels, steady = len(table.levels), timeless(screen.relations, table)
-    for relation in [*reversed(steady[:levels]), *steady[levels:]]:
-        _add_relation(plan, relation, screen.kept_whole(relation), dealer)
-    if isinstance(dealer, Forward):
-        _add(plan, Leak("time", "time", SHUFFLED), dealer.shuffled())
-        plan.leaks += [Leak(each.name, each.kind, SHUFFLED) for each in screen.relations if each not in steady]
-    for columns in screen.suspects:
-        hidden = tuple(other for other in inputs.hidden if other not in columns)
-        _add(plan, Leak(listing(columns), "column", f"with {listing(columns)}"), hidden=hidden)
-    for step in dict.fromkeys(design.preprocess):
-        _add(plan, Leak(step, "preprocessing", f"global {step}"), global_step=step)
-    if table.lookahead:
-        _add(plan, Leak("look-ahead", "lookahead", AS_COMPUTED if table.looking_ahead else CORRECT), as_computed=True)
+    planner = _Planner(table, screen, design, seed)
+    planner.add_relations()
+    planner.add_inputs()
     if table.split:
-        _add_own_split(plan, table, screen)
-    if screen.recovered:  # the price that the study would get if it had no ids, and matched its images instead
-        alone = Screen.of([screen.recovered], table, design.fold_share)
-        dealer = choose_dealer(table, alone, design, seed)
-        plan.arms[MATCHED_WHOLE] = Arm(dealer.correct, inputs)
-        _add(
-            plan,
-            Leak(screen.recovered.name, "duplicates", MATCHED_LEAKY, MATCHED_WHOLE),
-            dealer.divided([], screen.recovered),
-        )
-    names = [leak.name for leak in plan.leaks]  # a column may be called "time" or "scale"
-    plan.leaks = [
-        replace(leak, name=f"{leak.name} ({leak.kind})") if names.count(leak.name) > 1 else leak for leak in plan.leaks
-    ]
+        add_own_split(planner.plan, table, screen, planner.naively_dealt)
+    else:
+        planner.add_all_open()
+    planner.add_matched_images()
+    plan = planner.plan
+    plan.questions = [planner.add_question(question) for question in screen.open_questions]
+    names = [leak.name for leak in (*plan.leaks, *plan.questions)]  # a column may be called "time" or "scale"
+    plan.leaks, plan.questions = (
+        [replace(leak, name=f"{leak.name} ({leak.kind})") if names.count(leak.name) > 1 else leak for leak in leaks]
+        for leaks in (plan.leaks, plan.questions)
+    )
     return plan
 
 
-def _add(plan: Plan, leak: Leak, folds: list[Fold] | None = None, **changes: Any) -> None:
-    correct = plan.arms[CORRECT]
-    plan.arms.setdefault(leak.arm, Arm(folds or correct.folds, replace(correct.inputs, **changes)))
-    plan.leaks.append(leak)
+class _Planner:
+    def __init__(self, table: Table, screen: Screen, design: Design, seed: int) -> None:
+        self.table, self.screen, self.design, self.seed = table, screen, design, seed
+        self.dealer = choose_dealer(table, screen, design, seed)
+        self.inputs = Inputs(hidden=tuple(name for columns in screen.suspects for name in columns))
+        self.plan = Plan(seed, design.design, {CORRECT: Arm(self.dealer.correct, self.inputs, is_sound=True)})
+        self.steady = timeless(screen.relations, table)
+        self.arms_keeping: dict[frozenset[Relation], str] = {}
 
+    def add_relations(self) -> None:
+        """One that lies inside others cannot be reopened alone, so it is held against the arm that reopens those."""
+        levels = len(self.table.levels)
+        relations = [*reversed(self.steady[:levels]), *self.steady[levels:]]
+        arms = [self._keeping(self.screen.kept_whole(each), each, self._name(each)) for each in relations]
+        for relation, arm in zip(relations, arms, strict=True):
+            against, kept = CORRECT, [*self.screen.kept_whole(relation), relation]
+            if arm != CORRECT and (around := self.screen.around(relation)):
+                name = f"by {' and '.join(each.name for each in kept)} alone"
+                against = self._keeping(kept, joined(around, len(self.table)), name)
+            self.plan.leaks.append(Leak(relation.name, relation.kind, arm, against))
+        if isinstance(self.dealer, Forward):
+            self.plan.leaks.append(Leak("time", "time", self._arm(SHUFFLED, self.dealer.shuffled())))
+            serial = (each for each in self.screen.relations if each not in self.steady)
+            self.plan.leaks += [Leak(each.name, each.kind, SHUFFLED) for each in serial]
 
-def _add_relation(plan: Plan, relation: Relation, kept: list[Relation], dealer: Dealer) -> None:
-    if not (folds := dealer.divided(kept, relation)):
-        plan.leaks.append(Leak(relation.name, relation.kind, CORRECT))
-        return
-    finer = " and ".join(other.name for other in kept if other.kind == "groups")
-    own_arm = {"groups": f"by {finer}", "duplicates": relation.name, "related": f"across {relation.name}"}
-    _add(plan, Leak(relation.name, relation.kind, own_arm[relation.kind] if kept else BY_ROW), folds)
+    def add_inputs(self) -> None:
+        leaks = self.plan.leaks
+        for columns in self.screen.suspects:
+            hidden = tuple(other for other in self.inputs.hidden if other not in columns)
+            leaks.append(Leak(listing(columns), "column", self._arm(f"with {listing(columns)}", hidden=hidden)))
+        for step in dict.fromkeys(self.design.preprocess):
+            leaks.append(Leak(step, "preprocessing", self._arm(f"global {step}", global_step=step)))
+        if self.table.lookahead:
+            arm = self._arm(AS_COMPUTED, as_computed=True) if self.table.looking_ahead else CORRECT
+            leaks.append(Leak("look-ahead", "lookahead", arm))
 
+    def add_all_open(self) -> None:
+        """The evaluation of someone who knew of no leak. A single leak's arm is that already."""
+        arms = {leak.arm for leak in self.plan.leaks if leak.is_priced}
+        if len(arms) < 2:
+            self.plan.evaluated = next(iter(arms), CORRECT)
+            return
+        inputs = Inputs((), EVERY_STEP if self.design.preprocess else None, bool(self.table.looking_ahead))
+        self.plan.evaluated = self.naively_dealt(ALL_OPEN)
+        if inputs != self.inputs:
+            self.plan.arms[ALL_OPEN] = Arm(self.plan.arms[self.plan.evaluated].folds, inputs)
+            self.plan.evaluated = ALL_OPEN
 
-def repaired(table: Table, screen: Screen, folds: list[Fold]) -> list[Fold]:
-    """The folds without the training rows that leak."""
-    return [Fold(screen.relatives.unrelated(table.safely_before(*fold), fold.test), fold.test) for fold in folds]
+    def naively_dealt(self, name: str) -> str:
+        """The arm that deals rows at random, which gets this name if it is new."""
+        if not isinstance(self.dealer, Forward):
+            return self._keeping([], self.screen.relatives, name)
+        if all(each.is_empty for each in self.steady):
+            return SHUFFLED
+        unrelated = Screen.of([], self.table, self.design.fold_share)
+        return self._arm(name, Forward(self.table, unrelated, self.design, self.seed).shuffled())
 
+    def add_matched_images(self) -> None:
+        """The price that the study would get if it had no ids, and matched its images instead."""
+        if matched := self.screen.recovered:
+            alone = Screen.of([matched], self.table, self.design.fold_share)
+            dealer = choose_dealer(self.table, alone, self.design, self.seed)
+            whole, leaky = self._arm(MATCHED_WHOLE, dealer.correct), dealer.divided([], matched)
+            self.plan.leaks.append(Leak(matched.name, "duplicates", self._arm(MATCHED_LEAKY, leaky), whole))
 
-def _add_own_split(plan: Plan, table: Table, screen: Screen) -> None:
-    own = table.own_folds
-    folds = [own[TRAIN_VS_TEST]] if TRAIN_VS_TEST in own else list(own.values())
-    plan.arms[UNTOUCHED] = Arm(folds, Inputs(as_computed=True))
-    leak = Leak("own split", "split", OWN_LEAKY, OWN_REPAIRED)
+    def add_question(self, question: Question) -> Leak:
+        """Its arm is the correct arm of a study with the setting that closes it. It is unpriced if that is refused."""
+        leak = Leak(question.name, question.kind, CORRECT)
+        if question.kind == "column":
+            hidden = (*self.inputs.hidden, *question.columns)
+            return replace(leak, against=self._arm(f"without {question.name}", hidden=hidden))
+        with suppress(InputError):
+            dealer = choose_dealer(*self.screen.closing(question, self.table), self.design, self.seed)
+            if isinstance(dealer, Forward) and question.kind == "time":
+                leak = replace(leak, arm=self._arm(f"shuffling {question.name}", dealer.shuffled()))
+                return replace(leak, against=self._arm(f"forward in {question.name}", dealer.correct))
+            return replace(leak, against=self._arm(f"keeping {question.name} whole", dealer.correct))
+        return leak
 
-    sound, random = repaired(table, screen, folds), np.random.default_rng([plan.seed, 1])
-    swapped = [_swap(fold, kept.train, table.strata, random) for fold, kept in zip(folds, sound, strict=True)]
-    given, strangers = (sum(len(fold.train) for fold in each) for each in (folds, sound))
-    staying = sum(len(np.setdiff1d(leaky.train, kept.train)) for leaky, kept in zip(swapped, sound, strict=True))
-    if strangers == given:
-        plan.leaks.append(replace(leak, arm=UNTOUCHED, against=UNTOUCHED))
-    elif staying < (1 - TOLERATED_SHORTAGE) * (given - strangers) or not all(len(fold.train) for fold in sound):
-        stand_in = next(arm for arm in (BY_ROW, SHUFFLED, *(other.arm for other in plan.leaks)) if arm in plan.arms)
-        plan.leaks.append(replace(leak, arm=stand_in, against=CORRECT))
-    else:
-        plan.arms[leak.against] = replace(plan.arms[CORRECT], folds=sound)
-        _add(plan, leak, swapped)
+    def _arm(self, name: str, folds: list[Fold] | None = None, **changes: Any) -> str:
+        self.plan.arms.setdefault(name, Arm(folds or self.dealer.correct, replace(self.inputs, **changes)))
+        return name
 
+    def _keeping(self, kept: list[Relation], reopened: Relation, name: str) -> str:
+        """The arm that keeps just these whole, or the correct one if they keep the `reopened` one whole too."""
+        key = frozenset(each for each in kept if not each.is_empty)
+        if reopened.is_empty:
+            return CORRECT
+        if key not in self.arms_keeping:
+            if not (folds := self.dealer.divided(kept, reopened)):
+                return CORRECT
+            self.arms_keeping[key] = self._arm(name, folds)
+        return self.arms_keeping[key]
 
-def _swap(fold: Fold, strangers: np.ndarray, strata: np.ndarray, random: np.random.Generator) -> Fold:
-    """As many training rows of each stratum as the strangers have, with relatives wherever they fit."""
-    relatives, chosen = np.setdiff1d(fold.train, strangers), []
-    for stratum, room in enumerate(np.bincount(strata[strangers], minlength=strata.max() + 1)):
-        chosen.append(some_of(relatives[strata[relatives] == stratum], room, random))
-        chosen.append(some_of(strangers[strata[strangers] == stratum], room - len(chosen[-1]), random))
-    return Fold(np.sort(np.concatenate(chosen)), fold.test)
+    def _name(self, relation: Relation) -> str:
+        if relation.kind == "groups":
+            levels = list(self.table.levels)
+            finer = " and ".join(levels[levels.index(relation.name) + 1 :])
+            return f"by {finer}" if finer else BY_ROW
+        if len(self.screen.relations) == 1:
+            return BY_ROW
+        return relation.name if relation.kind == "duplicates" else f"across {relation.name}"

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from leakworth.checks.audit import audit_fold
-from leakworth.checks.findings import Audit
+from leakworth.checks.findings import Audit, Finding, Severity
 from leakworth.data.folds import Fold
 from leakworth.data.records import Record
 from leakworth.data.table import Table
@@ -69,22 +69,21 @@ def audit_plan(table: Table, screen: Screen, plan: Plan, checked_folds: int | No
     if checked_folds == 0:
         return PlanAudit(overlap=overlap)
 
-    usual = next(name for name in (UNTOUCHED, SHUFFLED, BY_ROW, CORRECT) if name in plan.arms)
+    usual = plan.evaluated or next(name for name in (UNTOUCHED, SHUFFLED, BY_ROW, CORRECT) if name in plan.arms)
+    questioned = plan.questioned_arms
     done: dict[int, list[Audit]] = {}  # arms that differ in their inputs alone share their folds
     audits = {}
-    for name in dict.fromkeys([usual, CORRECT]) if checked_folds else plan.arms:
+    for name in dict.fromkeys([usual, CORRECT]) if checked_folds else (n for n in plan.arms if n not in questioned):
         folds = plan.arms[name].folds[:checked_folds]
         if (key := hash(tuple(side.tobytes() for fold in folds for side in fold))) not in done:
             done[key] = [audit_fold(table, fold, screen.declared) for fold in folds]
         audits[name] = done[key]
 
-    unseen = {*plan.arms[CORRECT].inputs.hidden, *table.trusted, *table.guessed}
     left_open = {
-        finding.check: finding.summary
+        (finding.check, *finding.columns[:1]): finding.summary
         for audit in reversed(audits[CORRECT])
         for finding in audit.findings
-        if (finding.check == "possible_group" and finding.rows and finding.columns[0] not in table.trusted)
-        or (finding in audit.failures and finding.check != "split" and not unseen & set(finding.columns))
+        if _is_left_open(finding, table, screen, plan)
     }
     shown = audits[usual][0]
     findings = [replace(finding, rows=finding.rows[:SHOWN_ROWS]) for finding in shown.findings]
@@ -98,3 +97,18 @@ def audit_plan(table: Table, screen: Screen, plan: Plan, checked_folds: int | No
         report=Audit(findings=findings, metadata=shown.metadata).told(f"The checks on {origin}."),
         left_open=list(left_open.values()),
     )
+
+
+def _is_left_open(finding: Finding, table: Table, screen: Screen, plan: Plan) -> bool:
+    """Whether a finding in the correct arm is a leak that its model can use, and that no question covers."""
+    asked = {(question.kind, *question.columns) for question in screen.open_questions}
+    settled = {*plan.arms[CORRECT].inputs.hidden, *table.trusted}
+    if finding.check == "possible_group":  # a group leaks through the other columns, whether or not it is seen
+        is_covered = ("groups", finding.columns[0]) in asked or finding.columns[0] in table.trusted
+        return (
+            bool(finding.rows)
+            and not is_covered
+            and (finding.severity > Severity.INFO or finding.columns[0] not in settled)
+        )
+    is_covered = ("time", *finding.columns) in asked or bool({*settled, *table.guessed} & set(finding.columns))
+    return finding.severity > Severity.INFO and finding.check != "split" and not is_covered

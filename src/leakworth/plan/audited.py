@@ -10,10 +10,11 @@ import pandas as pd
 from leakworth.checks.audit import audit_folds
 from leakworth.checks.findings import Finding
 from leakworth.data.parts import part_pairs
-from leakworth.data.table import TIME, Table
-from leakworth.data.times import ROW_ORDER, parse_times
+from leakworth.data.table import Table
+from leakworth.data.times import ROW_ORDER
 from leakworth.errors import InputError
 from leakworth.plan.repair import repaired_split
+from leakworth.plan.screen import timed
 from leakworth.relations.ids import shared_ids
 from leakworth.relations.relation import Relation
 from leakworth.relations.search import SEARCHES, found_relations
@@ -43,10 +44,8 @@ def audited_split(
         each.columns[0] for each in first.failures if each.check == "possible_time" or ROW_ORDER in each.columns
     ]
     for time in sorted(shuffled, key=lambda name: name == ROW_ORDER)[:1] if not table.time else []:
-        times = np.arange(len(table)) if time == ROW_ORDER else parse_times(table.frame[time])
-        timed = replace(table, frame=table.frame.assign(**{TIME: times}), time=[time])
         # A forecast is for the same subjects, so guessed ones may then be on both sides.
         kept = [relation for relation in found if time == ROW_ORDER or not relation.is_guess]
         with suppress(InputError):  # such as rows with no date; the failure then stands, with its flag
-            return replace(split(timed, kept), time=time)
+            return replace(split(timed(table, time), kept), time=time)
     return first

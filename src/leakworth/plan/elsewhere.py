@@ -12,8 +12,8 @@ import pandas as pd
 from leakworth.data.folds import Fold
 from leakworth.data.table import Table
 from leakworth.errors import InputError, listing
-from leakworth.plan.arms import repaired
 from leakworth.plan.audit import fault_of
+from leakworth.plan.own_split import repaired
 from leakworth.plan.plan import CORRECT, OWN_LEAKY, OWN_REPAIRED, UNTOUCHED, Arm, Leak, Plan
 from leakworth.plan.screen import Screen
 
@@ -62,6 +62,11 @@ def plan_in(lines: pd.DataFrame, table: Table, screen: Screen, ours: Plan) -> Pl
     needed = [arm for leak in ours.leaks if leak.name not in was_found for arm in (leak.arm, leak.against)]
     if missing := [repr(arm) for arm in dict.fromkeys([CORRECT, *needed]) if arm not in plan.arms]:
         raise InputError(f"seed {ours.seed} has no predictions for the arm {listing(missing)}.")
+    plan.questions = [
+        leak if {leak.arm, leak.against} <= set(plan.arms) else replace(leak, arm=CORRECT, against=CORRECT)
+        for leak in ours.questions
+    ]
+    plan.evaluated = ours.evaluated if ours.evaluated in plan.arms else ""
     plan.leaks += [Leak(name, "unknown", name) for name in plan.arms if name not in ours.arms]
     plan.arms = {name: plan.arms[name] for name in [*ours.arms, *plan.arms] if name in plan.arms}
     return plan

@@ -1,5 +1,6 @@
 """A plan: the arms of one seed, and the leaks that pairs of them price. Their wording is in `price.leaks`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -10,6 +11,8 @@ from leakworth.settings.design import Protocol
 CORRECT, BY_ROW, SHUFFLED, AS_COMPUTED = "correct", "leaky", "shuffled", "as computed"
 UNTOUCHED, OWN_LEAKY, OWN_REPAIRED = "own split, untouched", "own split, leaky", "own split, repaired"
 MATCHED_LEAKY, MATCHED_WHOLE = "matched, leaky", "matched, whole"
+ALL_OPEN = "all leaks open"
+
 EVERY_STEP = "every step"
 
 LeakKind = Literal[
@@ -52,10 +55,26 @@ class Leak:
         """Where there is nothing to reopen, both arms are one."""
         return self.arm != self.against
 
+    @property
+    def is_nested(self) -> bool:
+        """Whether its rows lie inside another leak's, which is then open in both its arms."""
+        return self.kind in ("groups", "duplicates", "related") and self.against not in (CORRECT, MATCHED_WHOLE)
+
+
+def is_in_evaluation(leak: Leak, leaks: Sequence[Leak]) -> bool:
+    """Beside a user's own split, the arms that deal rows otherwise show only what another split would have done."""
+    return leak.kind not in ("groups", "duplicates", "related", "time") or all(each.kind != "split" for each in leaks)
+
 
 @dataclass
 class Plan:
     seed: int
     design: Protocol
     arms: dict[str, Arm] = field(default_factory=dict)
-    leaks: list[Leak] = field(default_factory=list)
+    leaks: list[Leak] = field(default_factory=list)  # which the correct arm closes
+    questions: list[Leak] = field(default_factory=list)  # which it leaves open, one for each of the screen's
+    evaluated: str = ""  # the arm with every leak open, or the user's own split
+
+    @property
+    def questioned_arms(self) -> set[str]:
+        return {arm for leak in self.questions for arm in (leak.arm, leak.against)} - {CORRECT}

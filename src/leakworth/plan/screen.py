@@ -1,19 +1,23 @@
 """What can be found without a split: related rows, and columns that give the target away."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from leakworth.checks.giveaways import find_giveaways
-from leakworth.data.table import Table
-from leakworth.errors import CheckSkippedError
+from leakworth.data.folds import Fold
+from leakworth.data.ids import linked
+from leakworth.data.table import TIME, Table
+from leakworth.data.times import ROW_ORDER, parse_times
+from leakworth.errors import CheckSkippedError, InputError
+from leakworth.plan.questions import Question, find_questions
 from leakworth.plan.units import deal_units
 from leakworth.relations.ids import shared_ids
 from leakworth.relations.relation import Relation, joined
 from leakworth.relations.search import SEARCHES, declared_relations, found_relations
-from leakworth.settings.design import Design
 from leakworth.settings.study import StudySettings
 
 FEWEST_LEFT = 0.1  # of a fold's training rows; with fewer, closing a relation would say more about their number
@@ -26,6 +30,7 @@ class Screen:
     units: np.ndarray  # the sets of rows that are dealt whole
     recovered: Relation | None = None  # matched images that are priced beside the ids, rather than with them
     fold_share: float = 1  # no chain of pairs in a unit holds more of the rows
+    questions: list[Question] = field(default_factory=list)
 
     @classmethod
     def of(cls, relations: list[Relation], table: Table, fold_share: float) -> "Screen":
@@ -40,15 +45,44 @@ class Screen:
     def declared(self) -> list[Relation]:
         return [relation for relation in self.relations if relation.kind == "related"]
 
+    @property
+    def open_questions(self) -> list[Question]:
+        return [question for question in self.questions if not question.is_closed]
+
+    def around(self, inner: Relation) -> list[Relation]:
+        """The relations that one lies mostly inside, and that have to be reopened with it.
+
+        Of two that lie inside each other, the outer is a guess, or else the one that is listed first.
+        """
+        order = sorted(self.relations, key=lambda relation: not relation.is_guess)
+        return [
+            other
+            for other in self.relations
+            if other is not inner
+            and self._is_inside(inner, other)
+            and (order.index(other) < order.index(inner) or not self._is_inside(other, inner))
+        ]
+
     def kept_whole(self, reopened: Relation) -> list[Relation]:
-        """The relations that stay closed in the arm that prices one. Nested ids are a ladder from the rows up."""
-        others = [relation for relation in self.relations if relation is not reopened]
-        if reopened.kind == "groups":
-            finer = others[self.relations.index(reopened) :]
-            return finer if any(other.kind == "groups" for other in finer) else []
-        # One that lies mostly inside it cannot be reopened without it, so its worth has to show here.
-        units = cache(lambda: deal_units(reopened, self.fold_share))
-        return [other for other in others if other.kind == "groups" or other.share_divided(units()) >= 0.5]
+        """The relations that stay closed in the arm that prices one."""
+        around = self.around(reopened)
+        return [other for other in self.relations if other is not reopened and other not in around]
+
+    def closing(self, question: Question, table: Table) -> tuple[Table, "Screen"]:
+        """The table and the screen of a study that names the question's time or group."""
+        if question.kind == "time":
+            table = timed(table, question.columns[0])
+        elif question.codes is None:
+            return table, self
+        group = [] if question.codes is None else [Relation(question.name, "groups", question.codes)]
+        return table, Screen.of([*group, *self.relations], table, self.fold_share)
+
+    def _is_inside(self, inner: Relation, outer: Relation) -> bool:
+        return inner.share_divided(self._units_alone[outer]) < 0.5
+
+    @cached_property
+    def _units_alone(self) -> dict[Relation, np.ndarray]:
+        return {relation: deal_units(relation, self.fold_share) for relation in self.relations}
 
 
 def screen_table(table: Table, study: StudySettings, images: Relation | None = None) -> Screen:
@@ -57,22 +91,34 @@ def screen_table(table: Table, study: StudySettings, images: Relation | None = N
     found = found_relations(table, SEARCHES if study.searches else ["embeddings"], declared)
     if images and not images.is_empty:
         is_beside = table.groups and study.images and study.images.duplicates == "compare"
-        found, recovered = (found, images) if is_beside else ([*found, images], None)
+        found, recovered = (found, images) if is_beside else ([*found, _beyond_ids(images, table)], None)
     # Too few guessed groups to deal stay open, and the audit of the correct arm says so.
     found = [relation for relation in found if not relation.is_guess or relation.codes.max() + 1 >= study.fold_count]
     screen = Screen.of([*shared_ids(table), *found, *declared], table, study.fold_share)
     cut = [relation for relation in found if not table.time and relation.share_divided(screen.units)]
-    if cut and not _can_close(screen, study):  # they stay open, and the audit of the correct arm says so
+    trial = _trial(screen)
+    if cut and len(trial.train) <= FEWEST_LEFT * (len(table) - len(trial.test)):  # they stay open too
         screen = Screen.of([relation for relation in screen.relations if relation not in cut], table, study.fold_share)
-    return replace(screen, suspects=_suspects(table, study.searches), recovered=recovered)
+        trial = _trial(screen)
+    suspects = _suspects(table, study.searches)
+    questions = find_questions(table, screen.relations, suspects, trial) if study.searches else []
+    return replace(screen, suspects=suspects, recovered=recovered, questions=questions)
 
 
-def _can_close(screen: Screen, design: Design) -> bool:
-    """Whether enough rows are left to train on, when a fold's worth of units is tested."""
+def _trial(screen: Screen) -> Fold:
+    """A fold's worth of units, and the rows that are left to train on."""
     count = screen.units.max() + 1
-    is_tested = np.random.default_rng(0).permutation(count)[screen.units] < max(1, count * design.fold_share)
+    is_tested = np.random.default_rng(0).permutation(count)[screen.units] < max(1, count * screen.fold_share)
     train, test = np.flatnonzero(~is_tested), np.flatnonzero(is_tested)
-    return len(screen.relatives.unrelated(train, test)) > FEWEST_LEFT * len(train)
+    return Fold(screen.relatives.unrelated(train, test), test)
+
+
+def _beyond_ids(images: Relation, table: Table) -> Relation:
+    """Photographs of one subject match because they are of one subject, so that is the ids' leak and no other."""
+    spans = pd.Series(table.units).groupby(images.codes).transform("nunique").to_numpy() > 1
+    crosses = np.not_equal(*table.units[images.pairs].T)
+    codes = linked([np.where(spans, images.codes, -1)], len(table))
+    return replace(images, codes=codes, pairs=images.pairs[crosses], scores=images.scores[crosses])
 
 
 def _suspects(table: Table, searches: bool) -> list[list[str]]:
@@ -83,6 +129,14 @@ def _suspects(table: Table, searches: bool) -> list[list[str]]:
             if giveaway.is_leak and columns and not any(name in named for name in columns for named in suspects):
                 suspects.append(columns)
     return suspects
+
+
+def timed(table: Table, column: str) -> Table:
+    """As if that column, or the order of the rows, had been named as the time."""
+    times = np.arange(len(table)) if column == ROW_ORDER else parse_times(table.frame[column])
+    if pd.isna(times).any():
+        raise InputError(f"Some rows have no {column}.")
+    return replace(table, frame=table.frame.assign(**{TIME: times}), time=[column])
 
 
 def timeless(relations: list[Relation], table: Table) -> list[Relation]:

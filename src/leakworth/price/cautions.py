@@ -13,11 +13,6 @@ MOST_DRIFT = 0.5
 def cautions_for(comparer: Comparer) -> list[str]:
     table, units = comparer.table, comparer.screen.units
     sizes, cautions = np.bincount(units), [f"{note[0].upper()}{note[1:]}." for note in table.layout]
-    for guess in (relation.name for relation in comparer.screen.relations if relation.is_guess):
-        cautions.append(
-            f"No groups were given, so the {guess} stand in for them. They are a guess, not known. Give the true ids "
-            "as the group; or, if the model will meet the same ones in use, trust the column or turn the screen off."
-        )
     if len(sizes) < CALIBRATED_GROUPS:
         cautions.append(
             f"There are only {len(sizes)} separate groups; the interval is calibrated from {CALIBRATED_GROUPS}."
@@ -48,6 +43,6 @@ def cautions_for(comparer: Comparer) -> list[str]:
         cautions.append("The target drifts so slowly that few stretches are independent. The interval may be narrow.")
     if len(comparer.plans) == 1 and comparer.design != "holdout":
         cautions.append(
-            "With one seed, the interval cannot see chance that moves a whole fit. That matters for networks."
+            "With one seed, the interval cannot see chance that moves a whole fit, as a model's own randomness may."
         )
     return cautions

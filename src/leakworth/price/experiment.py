@@ -89,8 +89,9 @@ class Experiment:
         news = [f"The file has no arm for {name}, which is not priced. Export the folds again." for name in unpriced]
         return result.model_copy(update={"left_open": [*result.left_open, *news]})
 
-    def leak(self, wanted: str | None, leaks: Sequence[Leak] = ()) -> Leak:
-        return chosen_leak(wanted, leaks or self.plans[0].leaks, self.table, self.screen)
+    def leak(self, wanted: str | None, leaks: Sequence[Leak] | None = None) -> Leak:
+        plan = self.plans[0]
+        return chosen_leak(wanted, plan.leaks if leaks is None else leaks, self.table, self.screen, plan.questions)
 
     def _comparer(self, plans: Sequence[Plan], predictions: Mapping[str, Seeds]) -> Comparer:
         return Comparer(self.table, self.screen, plans, self.metrics or default_metrics(self.table, plans, predictions))

@@ -2,8 +2,9 @@
 
 from leakworth.data.table import Table
 from leakworth.errors import listing
-from leakworth.plan.arms import repaired
+from leakworth.plan.own_split import repaired
 from leakworth.plan.plan import (
+    ALL_OPEN,
     AS_COMPUTED,
     BY_ROW,
     CORRECT,
@@ -18,6 +19,7 @@ from leakworth.plan.plan import (
 )
 from leakworth.plan.screen import Screen
 from leakworth.price.results import DescribedLeak
+from leakworth.relations.relation import Relation
 
 STEPS = {
     "target_encode": "target encoding",
@@ -30,6 +32,7 @@ STEPS = {
 ARMS = {
     BY_ROW: "by row",
     SHUFFLED: "time shuffled",
+    ALL_OPEN: "with every leak open",
     AS_COMPUTED: "features as computed",
     UNTOUCHED: "your split as it is",
     OWN_REPAIRED: "your split, less the relatives",
@@ -43,6 +46,8 @@ def describe_plan(table: Table, screen: Screen, plan: Plan) -> tuple[dict[str, s
     """The arms' words, and the leaks with theirs."""
     closed = [*(relation.name for relation in screen.relations), *["time"] * bool(table.time)]
     arms = {name: ARMS.get(name, name) for name in plan.arms} | {CORRECT: _by(closed)}
+    if OWN_REPAIRED in arms and OWN_LEAKY not in arms:
+        arms[OWN_REPAIRED] = "your split, less the features that leak"
     leaks = []
     for leak in plan.leaks:
         cause, advice, note = _words(table, screen, plan, leak, arms)
@@ -79,25 +84,44 @@ def _words(table: Table, screen: Screen, plan: Plan, leak: Leak, arms: dict[str,
         return "splitting by row instead of by algorithm-matched images", "Keep matched images on one side.", ""
 
     relation = next(relation for relation in screen.relations if (relation.name, relation.kind) == (name, leak.kind))
-    kept = [other.name for other in screen.kept_whole(relation) if leak.kind != "groups" or other.kind == "groups"]
-    note = "" if leak.is_priced else f"splitting {_by(kept)} already keeps them together"
-    if relation.is_empty or not (leak.is_priced or kept):
-        note = f"no two rows share a {name}" if leak.kind == "groups" else f"no two rows are related by {name}"
-    if leak.arm == SHUFFLED:
-        note = "shuffling time is what lets them cross, so this is the price of time too"
-    elif leak.arm not in (CORRECT, BY_ROW):
+    kept = [other.name for other in screen.kept_whole(relation) if not other.is_empty]
+    note = _relation_note(table, screen, relation, leak)
+    if leak.arm not in (CORRECT, SHUFFLED):
         arms[leak.arm] = _by(kept)
     if leak.kind == "groups":
-        coarser = [level for level in table.levels if level not in kept]
-        return f"splitting {_by(kept)} instead of {_by(coarser)}", f"Split by {coarser[0]}.", note
+        split = [each for each in table.levels if each in kept]
+        closed = [each for each in table.levels if each in kept or each == name]
+        finer = list(table.levels)[list(table.levels).index(name) + 1 :]
+        cause = f"splitting {_by(split)} instead of {_by([each for each in closed if each not in finer])}"
+        return cause, f"Split by {next(iter(table.levels))}.", note
     rows = name if leak.kind == "duplicates" else f"rows related by {name}"
     return f"letting {rows} cross the split", f"Keep {rows} on one side, as `leakworth split` does.", note
+
+
+def _relation_note(table: Table, screen: Screen, relation: Relation, leak: Leak) -> str:
+    if relation.is_empty and leak.kind == "groups":
+        return f"no two rows share a {relation.name}"
+    if relation.is_empty:
+        return f"no two rows{' that the ids leave apart' * bool(table.levels)} are related by {relation.name}"
+    if leak.arm == SHUFFLED:
+        return "shuffling time is what lets them cross, so this is the price of time too"
+    if not leak.is_priced:
+        kept = [other.name for other in screen.kept_whole(relation) if not other.is_empty]
+        return f"splitting {_by(kept)} already keeps them together" if kept else "no fold divides them"
+    if leak.is_nested:
+        around = listing(other.name for other in screen.around(relation))
+        return f"it lies inside {around}, so its price is what it adds once that is open"
+    return ""
 
 
 def _own_split(table: Table, screen: Screen, plan: Plan, leak: Leak, arms: dict[str, str]) -> tuple[str, str]:
     if leak.against != CORRECT:
         cause = "keeping the test rows' relatives in the training rows of your split"
-        return cause, "" if leak.is_priced else "no test row has a relative in training"
+        if leak.is_priced:
+            return cause, ""
+        if known := [*(relation.name for relation in screen.relations), *["time"] * bool(table.time)]:
+            return cause, f"no test row has a relative in training, going {_by(known)}"
+        return cause, "no groups or times were named, and no related rows were found; unnamed ones may still cross"
     folds = plan.arms[UNTOUCHED].folds
     strangers, given = (sum(len(fold.train) for fold in each) for each in (repaired(table, screen, folds), folds))
     share = f"only {strangers / given:.0%} of its training rows are unrelated to its test rows"

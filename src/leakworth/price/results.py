@@ -10,7 +10,7 @@ from leakworth.data.columns import Kind
 from leakworth.data.records import Number, Record
 from leakworth.lookahead.report import Lookahead
 from leakworth.plan.audit import Overlap
-from leakworth.plan.plan import Leak
+from leakworth.plan.plan import Leak, is_in_evaluation
 from leakworth.settings.design import Protocol
 from leakworth.settings.sources import Source
 
@@ -79,6 +79,25 @@ class DescribedLeak(Leak):
     note: str = ""  # where both arms are one, this says why
 
 
+@dataclass(frozen=True)
+class Answer:
+    """A setting, as a config and as the command line spell it."""
+
+    key: str
+    flags: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class DescribedQuestion(DescribedLeak):
+    """A leak, if the answer is yes."""
+
+    asks: str
+    condition: str  # completes "if ..."
+    yes: Answer
+    no: Answer
+    is_closed: bool  # the correct arm takes the answer to be yes, and so it is among the leaks too
+
+
 class Level(Record):
     name: str
     groups: int
@@ -142,6 +161,8 @@ class StudyResult(Heading):
     corpus: Corpus
     arms: dict[str, str]  # each in words
     leaks: list[DescribedLeak]
+    questions: list[DescribedQuestion] = []
+    evaluated: str = ""  # the arm with every leak open, or the user's own split
     overlap: dict[str, list[Overlap]]  # by arm, for every fold of every seed
     report: Audit | None
     left_open: list[str]
@@ -162,11 +183,14 @@ class StudyResult(Heading):
             name: one.inflation[leak.name][self.metrics[0].name] for name, one in models if leak.name in one.inflation
         }
 
+    def is_in_evaluation(self, leak: Leak) -> bool:
+        return is_in_evaluation(leak, self.leaks)
+
     @property
     def ranked(self) -> list[DescribedLeak]:
-        """The leaks, by the most that each adds to any model."""
+        """The leaks, by the most that each adds to any model. Those that the evaluation does not have come last."""
 
         def worth(leak: Leak) -> float:
             return max((gain.estimate or 0 for gain in self.gains(leak).values()), default=0)
 
-        return sorted(self.leaks, key=lambda leak: (not leak.is_priced, -worth(leak)))
+        return sorted(self.leaks, key=lambda leak: (not self.is_in_evaluation(leak), not leak.is_priced, -worth(leak)))

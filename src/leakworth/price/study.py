@@ -1,6 +1,7 @@
 """The engine's last step: from predictions and evidence to a study's result."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from leakworth.checks.findings import Audit
 from leakworth.checks.images import CHECK, Matches
@@ -8,11 +9,14 @@ from leakworth.fit.train import Training
 from leakworth.lookahead.findings import as_findings
 from leakworth.lookahead.report import Lookahead
 from leakworth.plan.audit import PlanAudit
+from leakworth.plan.plan import CORRECT, Leak, Plan
 from leakworth.price.cautions import cautions_for
 from leakworth.price.compare import Comparer, Seeds
 from leakworth.price.corpus import describe_corpus
 from leakworth.price.leaks import describe_plan
-from leakworth.price.results import Fits, Scale, StudyResult, SweepResult
+from leakworth.price.questions import RECOVERED, describe_questions
+from leakworth.price.results import Fits, ModelResult, Scale, StudyResult, SweepResult
+from leakworth.relations import subjects
 from leakworth.settings.study import Sweep
 
 
@@ -31,6 +35,9 @@ def price_study(
         report = report.joined(CHECK, matches.findings) if matches else report
         report = report.joined("lookahead", as_findings(lookahead)) if lookahead else report
     arms, leaks = describe_plan(comparer.table, comparer.screen, plan)
+    questions = describe_questions(comparer.screen, plan, leaks)
+    comparers = list(_comparers(comparer))
+    is_recovered = any(relation.name == subjects.NAME for relation in comparer.screen.relations)
     return StudyResult(
         design=plan.design,
         seeds=[plan.seed for plan in comparer.plans],
@@ -38,12 +45,14 @@ def price_study(
         corpus=describe_corpus(comparer.table),
         arms=arms,
         leaks=leaks,
+        questions=questions,
+        evaluated=plan.evaluated,
         overlap={arm: [fold for audit in audits for fold in audit.overlap[arm]] for arm in plan.arms},
         report=report,
-        left_open=audits[0].left_open,
+        left_open=[*audits[0].left_open, *[RECOVERED] * is_recovered],
         cautions=cautions_for(comparer),
         models={
-            name: comparer.compare(seeds).model_copy(update={"fits": _fits([job for job in jobs if job.model == name])})
+            name: _compare(comparers, seeds, _fits([job for job in jobs if job.model == name]))
             for name, seeds in predictions.items()
         },
         floors=comparer.floors(),
@@ -54,6 +63,31 @@ def price_study(
         machines=sorted({job.machine for job in jobs}),
         versions=sorted({f"{name} {version}" for job in jobs for name, version in job.versions.items()}, key=str.lower),
     )
+
+
+def _comparers(whole: Comparer) -> Iterator[Comparer]:
+    """The study's own, and one for each question, whose interval goes by the groups or the time that it is about."""
+
+    def part(plan: Plan, arms: Collection[str], leaks: list[Leak]) -> Plan:
+        return Plan(plan.seed, plan.design, {name: arm for name, arm in plan.arms.items() if name in arms}, leaks)
+
+    yield replace(whole, plans=[part(plan, set(plan.arms) - plan.questioned_arms, plan.leaks) for plan in whole.plans])
+    for at, question in enumerate(whole.screen.open_questions):
+        leaks = [plan.questions[at] for plan in whole.plans]
+        is_priced = all(leak.is_priced for leak in leaks)
+        leak = leaks[0] if is_priced else replace(leaks[0], arm=CORRECT, against=CORRECT)
+        table, screen = whole.screen.closing(question, whole.table) if is_priced else (whole.table, whole.screen)
+        plans = [part(plan, (leak.arm, leak.against), [leak]) for plan in whole.plans]
+        yield replace(whole, table=table, screen=screen, plans=plans)
+
+
+def _compare(comparers: list[Comparer], seeds: Seeds, fits: Fits | None) -> ModelResult:
+    own, *others = (each.compare(seeds).model_dump(exclude={"fits"}) for each in comparers)
+    for other in others:
+        own = {
+            field: by | {key: new for key, new in other[field].items() if key not in by} for field, by in own.items()
+        }
+    return ModelResult(**own, fits=fits)
 
 
 def _fits(jobs: Sequence[Training]) -> Fits | None:

@@ -13,6 +13,7 @@ from leakworth.price.results import Difference, StudyResult
 from leakworth.render import advice, figures, grids, lookahead, tables, words
 from leakworth.render.grids import Grid
 from leakworth.render.html import page
+from leakworth.render.methods import methods
 from leakworth.simulate.results import DoseResponse
 
 GRIDS: list[Callable[[StudyResult], Grid]] = [
@@ -56,7 +57,14 @@ def report_page(studies: list[StudyResult], doses: DoseResponse | None = None, f
             _table("dose-response", grids.dose_response(doses), folder),
         )
     return page(
-        "report", views=views, dose=dose, words=words, advice=advice, grids=grids, missed_words=tables.MISSED_WORDS
+        "report",
+        views=views,
+        dose=dose,
+        words=words,
+        advice=advice,
+        methods=methods,
+        grids=grids,
+        missed_words=tables.MISSED_WORDS,
     )
 
 

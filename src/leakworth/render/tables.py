@@ -2,10 +2,11 @@
 
 from leakworth.errors import listing
 from leakworth.price.results import StudyResult
-from leakworth.render import grids, words
+from leakworth.render import advice, grids, words
 from leakworth.render.audit import findings_markdown
 from leakworth.render.leakage import heading
 from leakworth.render.markdown import bullets, document, escape, table, titled
+from leakworth.render.overview import OVERVIEW_WORDS, overview
 from leakworth.simulate.results import DoseResponse
 
 MISSED_WORDS = (
@@ -21,7 +22,17 @@ DOSE_WORDS = (
 def tables_page(studies: list[StudyResult], doses: DoseResponse | None = None) -> str:
     verdicts = "\n".join(f"- {verdict(study)}" for study in studies)
     dose = document("## Dose and response", DOSE_WORDS, table(grids.dose_response(doses))) if doses else ""
-    return document("# What the leakage is worth", verdicts, *map(section, studies), dose) + "\n"
+    return (
+        document(
+            "# What the leakage is worth",
+            table(overview(studies)),
+            OVERVIEW_WORDS,
+            verdicts,
+            *map(section, studies),
+            dose,
+        )
+        + "\n"
+    )
 
 
 def verdict(study: StudyResult) -> str:
@@ -31,7 +42,10 @@ def verdict(study: StudyResult) -> str:
 def section(study: StudyResult) -> str:
     return document(
         heading(study),
-        table(grids.corpus(study)),
+        escape(advice.headline(study)),
+        titled("### What to do", bullets(advice.actions(study))),
+        titled("### Questions", table(advice.questions(study))),
+        titled("### Data", table(grids.corpus(study))),
         results(study),
         titled("### Sweeps", table(grids.sweeps(study))),
         titled(
@@ -48,8 +62,7 @@ def results(study: StudyResult) -> str:
         titled("### Leaks, by their worth", table(grids.inflation(study)), table(grids.signs(study))),
         bullets(words.limits(study)),
         "### Scores",
-        f"Design: {study.design}. Seeds: {listing(study.seeds, 10)}. {words.DESIGNS[study.design]}"
-        + " Scores are means ± SD over the seeds." * (len(study.seeds) > 1),
+        f"Design: {study.design}. Seeds: {listing(study.seeds, 10)}. {words.DESIGNS[study.design]}",
         table(grids.scores(study)),
         table(grids.splits(study)),
     )

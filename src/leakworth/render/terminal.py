@@ -8,15 +8,25 @@ from leakworth.render.markdown import document, printable
 
 def study_text(study: StudyResult, verbose: bool = False) -> str:
     prices = [f"{words.sentence_case(words.price(study, leak))}." for leak in study.ranked]
-    lines = prices or [words.sentence_case(words.verdict(study))]
-    lines += [f"The score to believe: {advice.belief(study)}", *advice.actions(study), *words.limits(study)]
+    parts = [
+        [advice.headline(study)],
+        prices or [words.sentence_case(words.verdict(study))],
+        advice.actions(study, as_flags=True),
+        words.limits(study),
+    ]
+    asked = advice.questions(study, as_flags=True)
+    if not verbose:  # the actions give the settings of those that matter
+        asked = Grid(asked.header[:-2], [row[:-2] for row in asked.rows])
     shown = [
         grids.scores,
         *([grids.inflation, grids.signs, grids.splits, grids.recall, grids.models] if verbose else []),
     ]
     ending = grids.provenance_lines(study)[: None if verbose or not study.machines else -1]
     return document(
-        "\n".join(map(printable, lines)), *(_aligned(make(study)) for make in shown), *map(printable, ending)
+        *("\n".join(map(printable, lines)) for lines in parts),
+        _aligned(asked),
+        *(_aligned(make(study)) for make in shown),
+        *map(printable, ending),
     )
 
 

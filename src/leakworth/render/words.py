@@ -1,12 +1,13 @@
 """Numbers and verdicts in words, the same in every format. Nothing here is markup."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from statistics import stdev
 from typing import Any
 
 from leakworth.errors import listing
-from leakworth.price.results import DescribedLeak, Difference, Heading, Scale, StudyResult
+from leakworth.price.results import DescribedLeak, DescribedQuestion, Difference, Heading, Scale, StudyResult
+from leakworth.price.standing import Standing
 
 UNDEFINED = "not defined"
 BALANCED_ACCURACY = Scale(name="balanced_accuracy", words="balanced accuracy", in_points=True, sign=1)
@@ -28,6 +29,12 @@ def sentence_case(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def joined(items: Iterable[str]) -> str:
+    """As in: a, b and c."""
+    *first, last = [*items] or [""]
+    return f"{', '.join(first)} and {last}" if first else last
+
+
 def title(study: Heading) -> str:
     return study.study + (" (generated data)" if study.generated else "")
 
@@ -42,6 +49,10 @@ def score(value: float | None, like: float | None = None) -> str:
 
 def mean_and_sd(centre: float | None, values: Sequence[Any]) -> str:
     return score(centre) + (f" ± {score(stdev(values), centre)}" if len(values) > 1 and centre is not None else "")
+
+
+def score_and_interval(centre: float | None, ends: tuple[float, float] | None, name: str = "") -> str:
+    return score(centre) + (f" ({name}{' to '.join(score(end, centre) for end in ends)})" if ends else "")
 
 
 def difference(value: float | None, metric: Scale) -> str:
@@ -67,24 +78,41 @@ def reading(gain: Difference) -> str:
     return "above zero" if low > 0 else "below zero" if high < 0 else "crosses zero"
 
 
+def amount(gain: Difference, metric: Scale) -> str:
+    """As in: +4.06 points (+0.84 to +7.27)."""
+    ends = f" ({interval(gain.interval, metric)})" if gain.interval else ""
+    return difference(gain.estimate, metric) + " points" * (metric.in_points and gain.estimate is not None) + ends
+
+
 def change(gain: Difference, metric: Scale, model: str = "") -> str:
     """As in: +4.06 points for linear (95% interval +0.84 to +7.27, above zero)."""
-    amount = difference(gain.estimate, metric) + " points" * metric.in_points
+    size = difference(gain.estimate, metric) + " points" * metric.in_points
     bounds = f"95% interval {interval(gain.interval, metric)}, " if gain.interval else ""
-    return f"{amount}{f' for {model}' if model else ''} ({bounds}{reading(gain)})"
+    return f"{size}{f' for {model}' if model else ''} ({bounds}{reading(gain)})"
 
 
 def price(study: StudyResult, leak: DescribedLeak, most_models: int = 4) -> str:
     """What one leak is worth on the first metric, as a clause."""
+    if isinstance(leak, DescribedQuestion) and not (leak.is_priced or leak.is_closed):
+        return f"{leak.cause} was not priced, since these rows allow no folds that avoid it"
     if not leak.is_priced:
         return f"{leak.cause} adds nothing, because {leak.note}"
     metric = study.metrics[0]
     parts = [change(gain, metric, name) for name, gain in study.gains(leak).items()]
     if not parts:
         return f"{leak.cause} was not priced, since no model reads the table"
-    verb = "changes" if metric.sign > 0 else "lowers"
+    verb = "change" if metric.sign > 0 else "lower"
+    verb = f"{verb}s" if study.is_in_evaluation(leak) else f"would {verb}"
     more = f", with {len(parts) - most_models} more models in the tables" if len(parts) > most_models else ""
-    return f"{leak.cause} {verb} {metric.words} by {' and by '.join(parts[:most_models])}{more}"
+    idle = [name for name in study.gains(leak) if Standing(study, name).learned_nothing(leak)]
+    whose = f" by {listing(idle)}" * bool(parts[1:])
+    doubt = f"; nothing was learned in either arm{whose}, so that says nothing of the leak"
+    return f"{leak.cause} {verb} {metric.words} by {' and by '.join(parts[:most_models])}{more}{doubt * bool(idle)}"
+
+
+def answering(question: DescribedQuestion, as_flags: bool = False) -> str:
+    yes, no = (answer.flags if as_flags else answer.key for answer in (question.yes, question.no))
+    return f"{question.asks} If so, set `{yes}`; if not, `{no}`."
 
 
 def verdict(study: StudyResult) -> str:
@@ -100,5 +128,6 @@ def verdict(study: StudyResult) -> str:
 
 def limits(study: StudyResult) -> list[str]:
     notes = [f"{sentence_case(leak.name)}: {leak.note}." for leak in study.leaks if leak.note]
-    still = [f"Still open in the correct arm, whose score may be too high: {summary}" for summary in study.left_open]
-    return [*still, *notes, *study.cautions]
+    still = [f"Still open in the correct arm, whose score may be too good: {summary}" for summary in study.left_open]
+    encoded = [f"{name}: {one.fits.encoding}" for name, one in study.models.items() if one.fits and one.fits.encoding]
+    return [*still, *notes, *encoded, *study.cautions]

@@ -11,6 +11,7 @@ from leakworth.plan.plan import Arm, Inputs, Leak, Plan
 from leakworth.stages.stored.files import read_frame, write_frame
 
 SIDES = ["unused", "train", "test"]
+LEAKS = ["leaks", "questions"]
 
 
 def save_plan(plan: Plan, rows: pd.Index, path: Path) -> None:
@@ -25,13 +26,16 @@ def save_plan(plan: Plan, rows: pd.Index, path: Path) -> None:
         for name, arm in plan.arms.items()
     }
     frame = pd.DataFrame(columns, index=rows.rename("row"))
-    write_frame(path, frame, seed=plan.seed, design=plan.design, arms=arms, leaks=list(map(asdict, plan.leaks)))
+    leaks = {key: list(map(asdict, getattr(plan, key))) for key in LEAKS}
+    write_frame(path, frame, seed=plan.seed, design=plan.design, arms=arms, evaluated=plan.evaluated, **leaks)
 
 
 def load_plan(path: Path) -> Plan:
     frame, about = read_frame(path)
-    leaks = [Leak(leak["name"], leak["kind"], leak["arm"], leak["against"]) for leak in about["leaks"]]
-    plan = Plan(about["seed"], about["design"], leaks=leaks)
+    leaks, questions = (
+        [Leak(leak["name"], leak["kind"], leak["arm"], leak["against"]) for leak in about.get(key, [])] for key in LEAKS
+    )
+    plan = Plan(about["seed"], about["design"], {}, leaks, questions, about.get("evaluated", ""))
     for name, arm in about["arms"].items():
         columns = (frame[f"{name}/{number}"] for number in range(arm["folds"]))
         folds = [Fold(np.flatnonzero(sides == "train"), np.flatnonzero(sides == "test")) for sides in columns]

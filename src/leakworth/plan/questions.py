@@ -1,0 +1,106 @@
+"""What only the user knows: whether a column is known in time, and whether new groups or later rows will be met."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from leakworth.checks.giveaways import find_giveaways
+from leakworth.checks.near import consecutive
+from leakworth.data.folds import Fold
+from leakworth.data.ids import connect
+from leakworth.data.table import Table
+from leakworth.data.times import ROW_ORDER
+from leakworth.errors import CheckSkippedError, listing
+from leakworth.relations import subjects
+from leakworth.relations.dates import timelines
+from leakworth.relations.likely import group_candidates
+from leakworth.relations.relation import Relation
+
+STANDS_IN = 0.8  # the rank correlation past which one column makes up for another, so that both have to go
+MOST_GROUPS = 3  # each costs an arm; the audit of the correct arm reports the others
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """The correct arm closes those with strong evidence. The others get an arm that does."""
+
+    name: str
+    kind: Literal["column", "groups", "time"]
+    columns: list[str]  # none for recovered subjects
+    is_closed: bool = False
+    patterns: list[str | None] = field(default_factory=list)  # that cut each group's id out of its column
+    codes: np.ndarray | None = None  # of a group that is not closed
+
+
+def find_questions(
+    table: Table, relations: Sequence[Relation], suspects: list[list[str]], trial: Fold
+) -> list[Question]:
+    """Beside what the screen closes. `trial` is a fold of the correct arm's kind."""
+    found = [Question(listing(each), "column", each, True) for each in suspects if each[0] not in table.suspects]
+    hidden = {name for each in suspects for name in each}
+    for search in (
+        _guessed_groups(table, relations),
+        _possible_groups(table, hidden, trial),
+        _unnamed_time(table, trial),
+        _strong_columns(table, hidden),
+    ):
+        with suppress(CheckSkippedError):
+            found += search
+    return found
+
+
+def _guessed_groups(table: Table, relations: Sequence[Relation]) -> Iterator[Question]:
+    for guess in (relation for relation in relations if relation.is_guess):
+        strong = [each for each in table.once(group_candidates) if each.is_strong and guess.name != subjects.NAME]
+        yield Question(guess.name, "groups", [each.columns[0] for each in strong], True, [e.pattern for e in strong])
+
+
+def _possible_groups(table: Table, hidden: set[str], trial: Fold) -> Iterator[Question]:
+    def crosses(codes: np.ndarray) -> bool:
+        relation = Relation("", "groups", codes)
+        return all(any(len(relation.crossing(fold)[0]) for fold in each) for each in _splits(table, trial))
+
+    possible = [each for each in table.once(group_candidates) if not (each.is_strong or hidden & set(each.columns))]
+    for each in [each for each in possible if crosses(each.codes)][:MOST_GROUPS]:
+        yield Question(each.name, "groups", each.columns[:1], False, [each.pattern], each.codes)
+
+
+def _unnamed_time(table: Table, trial: Fold) -> Iterator[Question]:
+    """The date along which the target lingers most, or else the order of consecutive samples."""
+    if table.time:
+        return
+    dates, splits = table.once(timelines), _splits(table, trial)
+    if table.split and any(all(map(each.is_forecast, splits[-1])) for each in dates):
+        return
+    is_dated = bool(dates) and dates[0].lingers
+    with suppress(CheckSkippedError):
+        if not is_dated and ROW_ORDER not in table.trusted and all(consecutive(table, each[0]) for each in splits):
+            yield Question("the order of the rows", "time", [ROW_ORDER])
+            return
+    yield from (Question(each.column, "time", [each.column]) for each in dates[:1])
+
+
+def _strong_columns(table: Table, hidden: set[str]) -> Iterator[Question]:
+    seen = set(table.features) - hidden
+    strong = [
+        each
+        for each in table.once(find_giveaways)
+        if each.how == "dominant" and set(each.columns) <= seen - set(table.trusted)
+    ]
+    if not strong:
+        return
+    alike = pd.DataFrame({at: each.values for at, each in enumerate(strong)}).corr("spearman").abs() >= STANDS_IN
+    sets = connect(np.argwhere(alike), len(strong))
+    for code in pd.unique(sets):
+        columns = [name for at in np.flatnonzero(sets == code) for name in strong[at].columns]
+        if table.image or set(columns) < seen:  # nobody doubts that a model has some input
+            yield Question(listing(columns), "column", columns)
+
+
+def _splits(table: Table, trial: Fold) -> list[list[Fold]]:
+    """A question needs no asking where the correct arm, or the user's own split, has settled it."""
+    return [[trial], *filter(None, [list(table.own_folds.values())])]

@@ -1,0 +1,31 @@
+"""The table that opens a report: a line for each study."""
+
+from leakworth.errors import listing
+from leakworth.plan.plan import UNTOUCHED
+from leakworth.price.results import StudyResult
+from leakworth.price.standing import Standing
+from leakworth.render import advice, words
+from leakworth.render.grids import Grid
+
+HEADER = ["study", "score", "as evaluated", "correct (95% interval)", "largest leak", "open questions"]
+OVERVIEW_WORDS = (
+    "Each line is about the model that seemed best. As evaluated is on your own split where there is one, and else "
+    "with every leak open. A point is a hundredth."
+)
+
+
+def overview(studies: list[StudyResult]) -> Grid:
+    return Grid(HEADER, [_line(Standing.each(study)[0]) for study in studies])
+
+
+def _line(one: Standing) -> list[str]:
+    study, asked = one.study, advice.open_questions(one.study)
+    largest = [f"{leak.name}, {words.amount(gain, one.metric)}" for leak in one.leaks if (gain := one.gain(leak))]
+    return [
+        words.title(study),
+        f"{one.metric.words} of {one.name}" + ", on your split" * (one.evaluated == UNTOUCHED),
+        words.score(one.score(one.evaluated)),
+        advice.correct_score(one, "") + ", for now" * bool(one.questions),
+        largest[0] if largest else "one that cannot be closed" if study.left_open else "none found",
+        listing((question.name for question in asked), 4) or "none",
+    ]
