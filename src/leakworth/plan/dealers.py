@@ -78,7 +78,7 @@ class Forward(Dealer):
         self.tests = [rows[blocks == block] for block in range(1, blocks.max() + 1)]
         if not self.tests:
             raise InputError("Nearly all rows have the same time, so there is no past to train on.")
-        self.steady = joined(timeless(self.screen.relations, self.table), len(rows))
+        self.steady = joined(timeless(self.screen.relations, self.table), len(rows), self.screen.fold_share)
         if any(2 * len(self.steady.unrelated(*fold)) < len(fold.train) for fold in self._deal_pieces(rows)):
             shares = deal_groups(self.table.strata, self.units, GROUP_SHARES, self.random)
             self.tests = [test[shares[test] == share] for test in self.tests for share in np.unique(shares[test])]

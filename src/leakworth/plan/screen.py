@@ -34,12 +34,12 @@ class Screen:
 
     @classmethod
     def of(cls, relations: list[Relation], table: Table, fold_share: float) -> "Screen":
-        units = deal_units(joined(timeless(relations, table), len(table)), fold_share)
+        units = deal_units(joined(timeless(relations, table), len(table), fold_share), fold_share)
         return cls(relations, [], units, fold_share=fold_share)
 
     @cached_property
     def relatives(self) -> Relation:
-        return joined(self.relations, len(self.units))
+        return joined(self.relations, len(self.units), self.fold_share)
 
     @property
     def declared(self) -> list[Relation]:

@@ -28,6 +28,7 @@ class Relation:
     is_serial: bool = False  # the pairs are neighbours in time, so shuffling time is what divides them
     is_guess: bool = False  # at the groups that nobody named
     by_chance: float = 0  # the share of rows that are expected to have a false partner
+    loose: tuple["Relation", ...] = ()  # further relations, whose codes do not chain with these
 
     @classmethod
     def of_pairs(cls, name: str, kind: Any, rows: int, pairs: Any, scores: Any, **more: Any) -> "Relation":
@@ -44,6 +45,12 @@ class Relation:
 
     def partners(self, among: np.ndarray) -> np.ndarray:
         """For every row, its closest relative among some rows, or -1."""
+        found = self._own_partners(among)
+        for other in self.loose:
+            found = np.where(found >= 0, found, other.partners(among))
+        return found
+
+    def _own_partners(self, among: np.ndarray) -> np.ndarray:
         found = partners(self.codes, among)
         if not len(self.pairs):
             return found
@@ -83,8 +90,22 @@ class Relation:
         return every.sort_values(["score", "a", "b"], ascending=[False, True, True], ignore_index=True)
 
 
-def joined(relations: Sequence[Relation], rows: int) -> Relation:
-    """All as one, in which codes chain: a copy of one of a patient's rows is related to all of them."""
-    codes = linked([relation.codes for relation in relations], rows)
-    pairs = np.concatenate([np.empty((0, 2), np.int32), *(relation.pairs for relation in relations)])
-    return Relation("relatives", "related", codes, pairs, np.ones(len(pairs)))
+def joined(relations: Sequence[Relation], rows: int, fold_share: float = 1) -> Relation:
+    """All as one, in which codes chain: a copy of one of a patient's rows is related to all of them.
+
+    One that would chain more rows together than a fold holds stays loose, so that its rows leave the training instead.
+    """
+    chained, loose, codes = list[Relation](), [], np.arange(rows)
+    for relation in relations:
+        together = linked([*[codes] * bool(chained), relation.codes], rows)
+        room = max(fold_share * rows, _largest(codes), _largest(relation.codes))
+        if relation.kind == "groups" or _largest(together) <= room:
+            chained, codes = [*chained, relation], together
+        else:
+            loose.append(relation)
+    pairs = np.concatenate([np.empty((0, 2), np.int32), *(relation.pairs for relation in chained)])
+    return Relation("relatives", "related", codes, pairs, np.ones(len(pairs)), loose=tuple(loose))
+
+
+def _largest(codes: np.ndarray) -> int:
+    return np.bincount(codes[codes >= 0], minlength=1).max()
