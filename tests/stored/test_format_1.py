@@ -34,7 +34,7 @@ def leaves(value, path=()):
 def assert_holds(new, old, but=("advice",)):
     """Every value of the old record is in the new one."""
     new, old = leaves(new), {path: value for path, value in leaves(old).items() if not set(path) & set(but)}
-    assert {path: new.get(path, "lost") for path in old} == pytest.approx(old)
+    assert not {path: (was, new.get(path)) for path, was in old.items() if new.get(path, "lost") != pytest.approx(was)}
 
 
 def records(project):

@@ -84,18 +84,22 @@ def _words(table: Table, screen: Screen, plan: Plan, leak: Leak, arms: dict[str,
         return "splitting by row instead of by algorithm-matched images", "Keep matched images on one side.", ""
 
     relation = next(relation for relation in screen.relations if (relation.name, relation.kind) == (name, leak.kind))
-    kept = [other.name for other in screen.kept_whole(relation) if not other.is_empty]
-    note = _relation_note(table, screen, relation, leak)
+    kept, note = _kept_whole(screen, plan, leak.arm), _relation_note(table, screen, relation, leak)
     if leak.arm not in (CORRECT, SHUFFLED):
         arms[leak.arm] = _by(kept)
     if leak.kind == "groups":
-        split = [each for each in table.levels if each in kept]
-        closed = [each for each in table.levels if each in kept or each == name]
-        finer = list(table.levels)[list(table.levels).index(name) + 1 :]
-        cause = f"splitting {_by(split)} instead of {_by([each for each in closed if each not in finer])}"
+        split = [level for level in table.levels if level in kept and level != name]
+        closed = [level for level in table.levels if level in (name, *_kept_whole(screen, plan, leak.against))]
+        cause = f"splitting {_by(split)} instead of {_by([level for level in closed if level not in split])}"
         return cause, f"Split by {next(iter(table.levels))}.", note
     rows = name if leak.kind == "duplicates" else f"rows related by {name}"
     return f"letting {rows} cross the split", f"Keep {rows} on one side, as `leakworth split` does.", note
+
+
+def _kept_whole(screen: Screen, plan: Plan, arm: str) -> list[str]:
+    """Read from the folds, since a stored plan may keep others than one made now."""
+    relations, folds = (each for each in screen.relations if not each.is_empty), plan.arms[arm].folds
+    return [each.name for each in relations if not any(len(each.crossing(fold)[0]) for fold in folds)]
 
 
 def _relation_note(table: Table, screen: Screen, relation: Relation, leak: Leak) -> str:
