@@ -80,6 +80,12 @@ def counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {agreeing(count, one, many)}"
 
 
+def and_list(items: Iterable[str]) -> str:
+    """As in: a, b and c."""
+    *first, last = [*items] or [""]
+    return f"{', '.join(first)} and {last}" if first else last
+
+
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """A sentence that offers the choice nearest to a misspelt word, or else lists the choices."""
     by_lower_case = {choice.lower(): choice for choice in choices}

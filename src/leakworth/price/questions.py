@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from leakworth.data.times import ROW_ORDER
-from leakworth.errors import listing
+from leakworth.errors import and_list
 from leakworth.plan.plan import Leak, Plan
 from leakworth.plan.questions import Question
 from leakworth.plan.screen import Screen
@@ -31,7 +31,7 @@ def describe_questions(screen: Screen, plan: Plan, leaks: list[DescribedLeak]) -
 
 
 def _words(question: Question) -> dict[str, Any]:
-    columns, names = question.columns, listing(question.columns)
+    columns, names = question.columns, and_list(question.columns)
     trusted = _answer(trusted=columns) if columns else Answer("screen: false", "--no-screen")
     if question.kind == "column":
         verb = "are" if columns[1:] else "is"
@@ -46,7 +46,7 @@ def _words(question: Question) -> dict[str, Any]:
         cause, closing = f"shuffling {question.name} instead of training on the past", _answer(time=columns)
     else:
         parts = [f"a part of {name}" if cut else name for name, cut in zip(columns, question.patterns, strict=True)]
-        new = f"new values of {' and '.join(parts)}" if parts else "new subjects"
+        new = f"new values of {and_list(parts)}" if parts else "new subjects"
         asks, condition = f"Will the model meet {new}?", f"the model will meet {new}"
         rows = question.name if question.is_closed else f"rows that share {question.name}"
         cause, closing = f"letting {rows} cross the split", _as_group(question)

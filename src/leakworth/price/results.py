@@ -71,6 +71,10 @@ class Scale(Record):
     in_points: bool
     sign: int  # -1 for a loss
 
+    def unit(self, value: float | None) -> float:
+        """What a point is a hundredth of. A loss has no top, so it is held against itself."""
+        return 1 if self.in_points or self.name == "r2" else abs(value or 0)
+
 
 @dataclass(frozen=True, kw_only=True)
 class DescribedLeak(Leak):

@@ -55,7 +55,7 @@ class Standing:
 
     def moves(self, leak: Leak) -> bool:
         gain = self.gain(leak)
-        return bool(gain and gain.estimate and gain.estimate > MOVES * self._unit(self.score(leak.arm)))
+        return bool(gain and gain.estimate and gain.estimate > MOVES * self.metric.unit(self.score(leak.arm)))
 
     @cached_property
     def questions(self) -> list[DescribedQuestion]:
@@ -64,12 +64,17 @@ class Standing:
 
     def learned_nothing(self, leak: Leak) -> bool:
         """Whether both arms sit on the floor, and neither is shown to be the better."""
-        gain, sign = self.gain(leak), self.metric.sign
-        floors = [floor for by in self.study.floors.values() if (floor := by[self.metric.name]) is not None]
-        if not (gain and floors and leak.is_priced) or (gain.interval and gain.interval[0] > 0):
-            return False
-        bar = max(sign * floor + ON_THE_FLOOR * self._unit(floor) for floor in floors)
-        return all((score := self.score(arm)) is not None and sign * score <= bar for arm in (leak.arm, leak.against))
+        gain = self.gain(leak)
+        is_shown = bool(gain and gain.interval and gain.interval[0] > 0)
+        return leak.is_priced and not is_shown and self.is_on_floor(leak.arm) and self.is_on_floor(leak.against)
+
+    def is_on_floor(self, arm: str) -> bool:
+        """Whether it does no better than a guess that sees no features."""
+        score, sign = self.score(arm), self.metric.sign
+        floors = (floor for by in self.study.floors.values() if (floor := by[self.metric.name]) is not None)
+        return score is not None and any(
+            sign * (score - each) <= ON_THE_FLOOR * self.metric.unit(each) for each in floors
+        )
 
     def _is_open(self, question: DescribedQuestion) -> bool:
         if not question.is_closed:
@@ -77,10 +82,6 @@ class Standing:
         if self.study.is_in_evaluation(question):
             return self.moves(question)
         return any(self.moves(leak) for leak in self.leaks if leak.kind == "split")
-
-    def _unit(self, score: float | None) -> float:
-        """What a point is a hundredth of. A loss has no top, so it is held against itself."""
-        return 1 if self.metric.in_points or self.metric.name == "r2" else abs(score or 0)
 
     @property
     def _model(self) -> ModelResult:

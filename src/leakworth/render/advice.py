@@ -1,5 +1,6 @@
 """For a reader who has not seen the config: what the score is, what it rests on, and what to do."""
 
+from leakworth.errors import and_list
 from leakworth.plan.plan import CORRECT, UNTOUCHED
 from leakworth.price.results import DescribedQuestion, StudyResult
 from leakworth.price.standing import Standing
@@ -37,14 +38,16 @@ def headline(study: StudyResult) -> str:
         scores = (f"{words.sentence_case(metric)} for {one.name}: {_either_way(one)}." for one in shown)
         return f"{bound}The score depends on what only you know. {' '.join(scores)}{more}"
     scores = (f"{correct_score(one)} for {one.name}" for one in shown)
-    opening = f"{bound}{words.sentence_case(metric)}" if bound else f"The score to believe: {metric}"
+    caveat = bound or "No leak was named or found. " * (not study.leaks)
+    opening = f"{caveat}{words.sentence_case(metric)}" if caveat else f"The score to believe: {metric}"
     arm = standings[0].correct
     where = f"split {study.arms[arm]}" if arm == CORRECT else f"on {study.arms[arm]}"
-    return f"{opening} {words.joined(scores)}, {where}.{more}"
+    guess = " That is no better than a guess." * all(one.is_on_floor(one.correct) for one in standings)
+    return f"{opening} {and_list(scores)}, {where}.{guess}{more}"
 
 
 def correct_score(one: Standing, interval_words: str = "95% interval ") -> str:
-    return hedge(one) + words.score_and_interval(one.score(one.correct), one.interval(one.correct), interval_words)
+    return hedge(one) + words.arm_score(one, one.correct, interval_words)
 
 
 def hedge(one: Standing) -> str:
@@ -62,17 +65,17 @@ def _either_way(one: Standing) -> str:
     else:
         given = [" with the leaks closed"] if known or not closed else []
         given += [f" if {conditions(closed)}"] if closed else []
-        parts = [f"{words.score(one.score(one.evaluated))} as it is", correct_score(one) + ",".join(given)]
+        parts = [f"{words.arm_score(one, one.evaluated)} as it is", correct_score(one) + ",".join(given)]
     elsewhere = " in cross-validation" * (one.correct != CORRECT)
     for question in (question for question in one.questions if not question.is_closed):
-        score = words.score(one.score(question.against)) + elsewhere if question.is_priced else "not measured"
+        score = words.arm_score(one, question.against) + elsewhere if question.is_priced else "not measured"
         parts.append(f"{score} if{', besides,' * bool(closed)} {question.condition}")
     return "; ".join(parts)
 
 
 def conditions(questions: list[DescribedQuestion]) -> str:
     columns = [question for question in questions if question.kind == "column"]
-    late = [f"{words.joined(each.name for each in columns)} are not known in time"] if columns[1:] else []
+    late = [f"{and_list(each.name for each in columns)} are not known in time"] if columns[1:] else []
     return " and ".join([*late, *(each.condition for each in questions if not (late and each in columns))])
 
 
@@ -83,11 +86,11 @@ def questions(study: StudyResult, as_flags: bool = False) -> Grid:
         yes, no = (answer.flags if as_flags else answer.key for answer in (question.yes, question.no))
         for one in standings:
             if gain := one.gain(question):
-                closed = words.score_and_interval(one.score(question.against), one.interval(question.against))
-                opened = one.score(question.arm if question.is_closed else CORRECT)
+                closed = words.arm_score(one, question.against, "")
+                opened = words.arm_score(one, question.arm if question.is_closed else CORRECT)
                 worth = words.amount(gain, one.metric) if question.is_priced else "not measured"
                 is_known = question.is_priced or question.is_closed
-                rows.append([question.asks, one.name, closed * is_known, words.score(opened), worth, yes, no])
+                rows.append([question.asks, one.name, closed * is_known, opened, worth, yes, no])
     return Grid(["question", "model", "score if so", "score if not", "worth", "if so, set", "if not, set"], rows)
 
 

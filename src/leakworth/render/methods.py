@@ -1,6 +1,6 @@
 """A paragraph for a paper's methods."""
 
-from leakworth.errors import listing
+from leakworth.errors import and_list, listing
 from leakworth.plan.plan import CORRECT
 from leakworth.price.results import StudyResult
 from leakworth.price.standing import Standing
@@ -22,13 +22,13 @@ def methods(study: StudyResult) -> str:
         else "95% intervals from a jackknife over groups or blocks of time, widened for the variation between fits"
     )
     prices = "; ".join(words.price(study, leak, EVERY) for leak in study.ranked)
-    scores = words.joined(f"{advice.correct_score(one)} for {one.name}" for one in standings)
+    scores = and_list(f"{advice.correct_score(one)} for {one.name}" for one in standings)
     assumed = advice.conditions([question for question in study.questions if question.is_closed])
     doubts = [words.price(study, each, EVERY) for each in advice.open_questions(study) if not each.is_closed]
     sentences = [
         f"We measured data leakage with {version}, under its {study.design} design.",
         f"We predicted {study.corpus.target} for {f'{tested:,} of ' * (tested != rows)}{rows:,} rows "
-        f"with {words.joined(models)}, split {study.arms[CORRECT]}, "
+        f"with {and_list(models)}, split {study.arms[CORRECT]}, "
         f"in {len(folds) // len(seeds)} {'fold' if len(folds) == len(seeds) else 'folds'} "
         f"at {'each of the seeds' if seeds[1:] else 'the seed'} {listing(seeds, EVERY)}.",
         "Each leak was reopened in an arm of its own, with the same hyperparameters, and priced as the difference "

@@ -2,7 +2,7 @@
 
 from leakworth.errors import listing
 from leakworth.plan.plan import UNTOUCHED
-from leakworth.price.results import StudyResult
+from leakworth.price.results import DescribedQuestion, StudyResult
 from leakworth.price.standing import Standing
 from leakworth.render import advice, words
 from leakworth.render.grids import Grid
@@ -24,8 +24,14 @@ def _line(one: Standing) -> list[str]:
     return [
         words.title(study),
         f"{one.metric.words} of {one.name}" + ", on your split" * (one.evaluated == UNTOUCHED),
-        words.score(one.score(one.evaluated)),
+        words.arm_score(one, one.evaluated),
         advice.correct_score(one, "") + ", for now" * bool(one.questions),
-        largest[0] if largest else "one that cannot be closed" if study.left_open else "none found",
-        listing((question.name for question in asked), 4) or "none",
+        largest[0] if largest else "one that cannot be closed" if study.left_open else "none known",
+        listing((_question(one, question) for question in asked), 4) or "none",
     ]
+
+
+def _question(one: Standing, question: DescribedQuestion) -> str:
+    """The correct score has the closed ones closed already."""
+    is_measured = question.is_priced and not question.is_closed and one.gain(question)
+    return f"{question.name} ({words.arm_score(one, question.against)} if it leaks)" if is_measured else question.name

@@ -1,7 +1,7 @@
 """Numbers and verdicts in words, the same in every format. Nothing here is markup."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from statistics import stdev
 from typing import Any
 
@@ -29,12 +29,6 @@ def sentence_case(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def joined(items: Iterable[str]) -> str:
-    """As in: a, b and c."""
-    *first, last = [*items] or [""]
-    return f"{', '.join(first)} and {last}" if first else last
-
-
 def title(study: Heading) -> str:
     return study.study + (" (generated data)" if study.generated else "")
 
@@ -51,8 +45,11 @@ def mean_and_sd(centre: float | None, values: Sequence[Any]) -> str:
     return score(centre) + (f" ± {score(stdev(values), centre)}" if len(values) > 1 and centre is not None else "")
 
 
-def score_and_interval(centre: float | None, ends: tuple[float, float] | None, name: str = "") -> str:
-    return score(centre) + (f" ({name}{' to '.join(score(end, centre) for end in ends)})" if ends else "")
+def arm_score(one: Standing, arm: str, interval_name: str | None = None) -> str:
+    """With its interval too, if that is given a name, which may be empty."""
+    like, ends = one.metric.unit(one.score(arm)), one.interval(arm)
+    bounds = f" ({interval_name}{' to '.join(score(end, like) for end in ends or ())})"
+    return score(one.score(arm), like) + bounds * (interval_name is not None and ends is not None)
 
 
 def difference(value: float | None, metric: Scale) -> str:
@@ -60,7 +57,7 @@ def difference(value: float | None, metric: Scale) -> str:
         return UNDEFINED
     if metric.in_points:
         return f"{100 * value:+z.2f}"
-    return f"{value:+z.3f}" if 0.001 <= abs(value) < 100 or not value else f"{value:+z.4g}"
+    return f"{value:+z.3f}" if 0.001 <= metric.unit(value) < 100 or not value else f"{value:+z.4g}"
 
 
 def interval(ends: tuple[float, float] | None, metric: Scale) -> str:
