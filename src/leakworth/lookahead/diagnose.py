@@ -24,7 +24,8 @@ def diagnose(prober: Prober, name: str, by_cut: dict[int, Change]) -> ColumnLeak
     longest = max(steps.values())
     is_global = any(steps[cut] >= max(ENOUGH_STEPS, longest / 4) and reaches[cut] > 0.8 * steps[cut] for cut in by_cut)
     is_global &= max(reaches.values()) > 0.2 * longest
-    cut = min(by_cut, key=lambda cut: (steps[cut] < min(longest, 2 * ENOUGH_STEPS), -min(reaches[cut], 5), cut))
+    settled = min(2 * longest // 3, 2 * ENOUGH_STEPS)  # past any warm-up, and with rows after it to show a window
+    cut = min(by_cut, key=lambda cut: (steps[cut] < settled, -min(reaches[cut], 5), cut))
     sources = _sources(prober, name, cut)
     deltas = np.concatenate([change.deltas[:: max(1, len(change.deltas) // 1000)] for change in by_cut.values()])
     sizes = deltas[~np.isnan(deltas)]
