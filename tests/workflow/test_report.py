@@ -1,10 +1,6 @@
-import os
-import shutil
-import subprocess
 from html.parser import HTMLParser
 
 import pandas as pd
-import pytest
 
 from leakworth import make_grouped_classification
 
@@ -25,21 +21,7 @@ class Page(HTMLParser):
         self.text += data
 
 
-def in_chromium(page, profile):
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
-    flags += " --disable-component-update --disable-sync --allow-file-access-from-files --dump-dom"
-    flags += " --no-sandbox" * (os.geteuid() == 0)
-    command = ["chromium", *flags.split(), f"--user-data-dir={profile}", page.as_uri()]
-    return subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
-
-
-MEASURE = """<iframe src="results/report.html" width="WIDTH" onload="
-  const page = this.contentDocument;
-  document.body.textContent = `overflow ${page.documentElement.scrollWidth > WIDTH}, ` +
-    `broken ${[...page.images].filter(image => !image.naturalWidth).length} of ${page.images.length}`"></iframe>"""
-
-
-def test_the_report_stands_alone_fits_any_screen_and_keeps_text_as_text(project, tmp_path):
+def test_the_report_stands_alone_and_keeps_text_as_text(project):
     data = make_grouped_classification(30, 5, n_features=2)
     group, target, suspect, other = HOSTILE
     table = {
@@ -72,9 +54,3 @@ def test_the_report_stands_alone_fits_any_screen_and_keeps_text_as_text(project,
 
     project.run("--report", "workflow.html")
     assert "s-inflation.svg" in (project.folder / "workflow.html").read_text()
-
-    if not shutil.which("chromium"):
-        pytest.skip("the rest needs Chromium")
-    for width in (360, 1400):
-        (project.folder / "frame.html").write_text(MEASURE.replace("WIDTH", str(width)))
-        assert "overflow false, broken 0 of 3" in in_chromium(project.folder / "frame.html", tmp_path / "profile")

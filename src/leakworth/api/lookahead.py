@@ -75,6 +75,7 @@ def temporal_audit(timestamp_col: Any, **settings: Any) -> Callable[[Callable[..
             bound = inspect.signature(function).bind(*args, **kwargs)
             name = next(name for name in bound.arguments if name not in ("self", "cls"))
 
+            @functools.wraps(function)
             def on(frame: Any) -> Any:
                 bound.arguments[name] = frame
                 return function(*bound.args, **bound.kwargs)

@@ -1,7 +1,7 @@
 """Audits as Python returns them: the typed results, with the means to show themselves."""
 
 from leakworth.checks.findings import Audit, Finding
-from leakworth.lookahead.findings import as_findings, hint
+from leakworth.lookahead.findings import as_findings, hint, scope
 from leakworth.lookahead.report import Lookahead
 from leakworth.render import audit, html
 from leakworth.render.lookahead import lookahead_text
@@ -59,7 +59,7 @@ class AuditReport(Shown, Lookahead):
     breached_columns, clean_columns : a `ColumnLeakMeta` for each leaking column, worst first, and the others' names.
     provenance_hints : for each leaking column, how far it reads, through what, and why.
     cuts, coverage, evaluation_time : the cuts that ran, the same in words, and the one that shows the worst leak.
-    perturbation_mode, random_seed : the settings.
+    perturbation_mode, random_seed, function : the settings, and the name of what was audited.
 
     It prints as text, and has `to_json`, `to_markdown` and `to_html`.
 
@@ -83,8 +83,8 @@ class AuditReport(Shown, Lookahead):
 
     def to_report(self) -> Report:
         """In the form of every other audit."""
-        scope = {"origin": self.coverage, "checks_run": ["lookahead"], "skipped_checks": {}}
-        return Report(findings=self.to_findings(), metadata=scope)
+        metadata = {"origin": scope(self), "checks_run": ["lookahead"], "skipped_checks": {}}
+        return Report(findings=self.to_findings(), metadata=metadata)
 
     def to_markdown(self) -> str:
         """The verdict and the findings."""

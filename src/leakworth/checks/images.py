@@ -2,6 +2,7 @@
 
 import base64
 import io
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -55,7 +56,7 @@ def pair_findings(
     pairs: pd.DataFrame, names: pd.Series, units: np.ndarray | None, labels: pd.Series | None, parts: pd.Series | None
 ) -> list[Finding]:
     """The index of `names` holds the row numbers to report."""
-    keep = "Keep each set of them on one side of the split."
+    keep = "Keep each set of them on one side, as `leakworth split` does."
     alike = Severity.WARNING if units is None and parts is None else Severity.INFO
     cases = [(pairs, alike, ("shows one subject", "show one subject"), keep)]
     for values, severity, verb, claim, advice in (
@@ -92,16 +93,16 @@ def describe_matches(table: Table, relation: Relation, files: list[Found]) -> Ma
         groups=(np.bincount(relation.codes) > 1).sum(),
         ids=ids,
         missed=[[*described[a], *described[b], f"{score:.2f}"] for a, b, score in missed[:LISTED].itertuples(False)],
-        previews=_previews(missed if len(missed) else pairs, files, names),
+        previews=preview_pairs(missed if len(missed) else pairs, files, names),
         findings=[
             replace(each, rows=each.rows[:100]) for each in pair_findings(pairs, names, units, labels, table.parts)
         ],
     )
 
 
-def _previews(pairs: pd.DataFrame, files: list[Found], names: pd.Series) -> list[Preview]:
+def preview_pairs(pairs: pd.DataFrame, files: Sequence[Found], names: pd.Series, most: int = SHOWN) -> list[Preview]:
     """Some of the pairs, from the surest to the least sure, with small pictures to embed in a page."""
-    shown = pairs.iloc[np.unique(np.linspace(0, len(pairs) - 1, min(SHOWN, len(pairs))).astype(int))]
+    shown = pairs.iloc[np.unique(np.linspace(0, len(pairs) - 1, min(most, len(pairs))).astype(int))]
     rows, pictures = shown[["a", "b"]].to_numpy(int).ravel(), {}
 
     def shrink(at: int, content: bytes) -> None:

@@ -11,6 +11,7 @@ from leakworth.data.text import find_column
 from leakworth.errors import reading
 from leakworth.lookahead.audit import Examiner
 from leakworth.lookahead.study import function_input
+from leakworth.lookahead.zones import zone_of
 
 
 def run(options: Namespace) -> int:
@@ -32,6 +33,7 @@ def run(options: Namespace) -> int:
         frame = function_input(cells, time)
         if options.polars:
             frame = load_function("polars:from_pandas")(frame)
-        report = AuditReport.extending(audit.examine(frame, time, function)[0])
+        found = audit.examine(frame, time, function)[0]
+    report = AuditReport.extending(found.told(options.function, str(options.table), zone_of(cells[time])))
     show(report, repr(report), options)
     return 0 if report.passed else 1

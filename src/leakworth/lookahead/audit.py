@@ -1,8 +1,11 @@
 """Audit a feature function for look-ahead."""
 
+import inspect
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -49,7 +52,7 @@ class Examiner:
         try:
             ignored, delays = _as_list(self.ignore_columns), self.known_after or {}
             prober = Prober(timeline, pipeline_fn, self.mode, ignored, delays, self.delta_threshold, self.random_seed)
-            return self._report(prober), prober
+            return self._report(prober, _name_of(pipeline_fn)), prober
         except FunctionError as error:
             raise InconclusiveAuditError(
                 f"Inconclusive: the function failed on the whole input ({error})."
@@ -57,7 +60,7 @@ class Examiner:
         except UnplacedError as error:
             raise InconclusiveAuditError(f"Inconclusive: {error}. Keep the time column in the output.") from None
 
-    def _report(self, prober: Prober) -> Lookahead:
+    def _report(self, prober: Prober, function: str) -> Lookahead:
         timeline, whole = prober.timeline, prober.whole
         columns = [name for name in flat(whole.frame[:0]).columns if name != str(timeline.time)]
         if not columns or not len(whole.times):
@@ -107,6 +110,7 @@ class Examiner:
             cuts=cuts,
             coverage=coverage,
             span=(timeline.show(timeline.times[0]), timeline.show(timeline.times[-1])),
+            function=function,
         )
 
     def _probes(self, prober: Prober) -> tuple[list[Probe], str]:
@@ -119,6 +123,15 @@ class Examiner:
         if self.cuts == "all" or cutting.is_small(timeline):
             return cutting.every_cut(timeline), "every time in the input"
         return cutting.chosen_cuts(prober), f"chosen from the {len(timeline):,} rows"
+
+
+def _name_of(function: Any) -> str:
+    """As a config would name it, as far as the function can tell."""
+    function = inspect.unwrap(function.func if isinstance(function, partial) else function)
+    name = getattr(function, "__name__", type(function).__name__)
+    file = getattr(getattr(function, "__code__", None), "co_filename", "")
+    is_in_a_notebook = Path(file).stem.isdecimal()
+    return f"{Path(file).name}:{name}" if file.endswith(".py") and not is_in_a_notebook else name
 
 
 def _as_list(given: Any) -> list[Any]:

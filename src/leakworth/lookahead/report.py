@@ -1,10 +1,12 @@
 """What a look-ahead audit finds."""
 
-from typing import Annotated, Any
+from datetime import tzinfo
+from typing import Annotated, Any, Self
 
 from pydantic import PlainSerializer, computed_field
 
 from leakworth.data.records import Record
+from leakworth.lookahead.zones import in_zone
 
 SEVERITIES = [(0.15, "LOW"), (0.40, "MEDIUM"), (0.75, "HIGH"), (float("inf"), "CRITICAL")]
 
@@ -23,7 +25,7 @@ class ColumnLeakMeta(Record):
     first_leaky_timestamp, cut : the first time affected, and the last time to keep to reproduce the leak.
     mean_absolute_delta, max_delta, pct_rows_changed : how much the past changes, and in what part of its rows.
     effect_size : the mean change over the column's SD, capped at 1; a value that appears or vanishes counts 1.
-    severity : "LOW", "MEDIUM", "HIGH" or "CRITICAL", by the effect size. Every leak fails, whatever its size.
+    severity : "LOW", "MEDIUM", "HIGH" or "CRITICAL", by the effect size. As a finding, every leak is CRITICAL.
 
     Examples
     --------
@@ -62,6 +64,22 @@ class Lookahead(Record):
     cuts: list[Time]  # the last time kept, for each cut that ran
     coverage: str  # those cuts in words
     span: tuple[Time, Time]  # the input's first and last time
+    function: str = ""  # its name
+    origin: str = ""  # the input's file, if it came from one
+
+    def told(self, function: str, origin: str, zone: tzinfo | None) -> Self:
+        """With the names that the user gave, and on the clock of a file whose times the function got in UTC."""
+        leaks = [
+            leak.model_copy(update={key: in_zone(getattr(leak, key), zone) for key in ("first_leaky_timestamp", "cut")})
+            for leak in self.breached_columns
+        ]
+        times = {
+            "breached_columns": leaks,
+            "evaluation_time": in_zone(self.evaluation_time, zone),
+            "cuts": [in_zone(cut, zone) for cut in self.cuts],
+            "span": tuple(in_zone(end, zone) for end in self.span),
+        }
+        return self.model_copy(update={"function": function or self.function, "origin": origin, **times})
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -15,6 +15,7 @@ from leakworth.data.times import parse_times
 from leakworth.errors import reading
 from leakworth.lookahead.known import known_features
 from leakworth.lookahead.report import Lookahead
+from leakworth.lookahead.zones import zone_of
 from leakworth.settings.data import Data
 
 
@@ -25,11 +26,13 @@ def study_table(given: Given, data: Data) -> tuple[Table, Lookahead | None]:
     frame, cells = given.native, given.cells
     with reading(given.origin):
         data = data.model_copy(update={"time": [find_column(data.time[0], cells.columns)]})
+        zone = zone_of(cells[data.time[0]])
         if frame is None:
             ids = [name for name in (*(group.column for group in data.group), *data.categorical) if name in cells]
             frame = function_input(cells, data.time[0], ids)
             cells = frame.set_axis(cells.index)
         known, report, note = known_features(frame, cells, data, load_function(function))
+    report = report.told(function if isinstance(function, str) else "", given.origin, zone)
     return replace(make_table(Given(known, given.origin, notes=given.notes), data, to_fit=True), lookahead=note), report
 
 

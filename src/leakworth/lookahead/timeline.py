@@ -9,6 +9,7 @@ import pandas as pd
 from leakworth.data.times import parse_span, parse_times
 from leakworth.errors import InputError, suggestion
 from leakworth.lookahead.frames import column_of, flat, is_polars, library_of
+from leakworth.lookahead.zones import in_zone, zone_of
 
 MOST_KEY_ROWS = 20_000
 
@@ -71,9 +72,7 @@ class Timeline:
 
     def show_all(self, times: np.ndarray) -> list[Any]:
         """Times as the user would write them."""
-        kind = self.frame.schema[self.time] if is_polars(self.frame) else self.written.dtype
-        zone = getattr(kind, "tz", None) or getattr(kind, "time_zone", None)
-        return list(pd.Index(times).tz_localize("UTC").tz_convert(zone) if zone else pd.Index(times))
+        return [in_zone(time, self._zone) for time in pd.Index(times)]
 
     def known_until(self, time: Any, delay: Any) -> Any:
         """The latest time whose delayed values are known at `time`. For dates, a whole number counts time steps."""
@@ -99,6 +98,11 @@ class Timeline:
             if finer.max() > joint.max():
                 keys, joint = [*keys, name], finer
         return keys
+
+    @cached_property
+    def _zone(self) -> Any:
+        kind = self.frame.schema[self.time] if is_polars(self.frame) else None
+        return getattr(kind, "time_zone", None) or zone_of(self.written)
 
     @cached_property
     def _distinct(self) -> np.ndarray:

@@ -4,8 +4,33 @@ from collections import Counter
 from collections.abc import Iterator
 
 from leakworth.checks.findings import Audit, Finding
-from leakworth.errors import counted, listing
+from leakworth.errors import agreeing, counted, listing
 from leakworth.render.markdown import bullets, document, escape, printable
+
+WHAT_TO_DO = "What to do"
+LOOKS_FOR = {
+    "split": "rows on both sides, an empty side, or a missing class",
+    "group_overlap": "a group on both sides",
+    "duplicate_rows": "equal rows across the split",
+    "near_duplicates": "rounded or changed copies, and consecutive samples",
+    "overlapping_windows": "rows that repeat a shifted stretch of another",
+    "embeddings": "near copies among your vectors",
+    "swapped_pairs": "pairs that recur with their sides swapped",
+    "possible_group": "a column that acts as the id of a group",
+    "hidden_subjects": "subjects that no column names",
+    "possible_time": "a date that the split shuffles",
+    "related": "rows that your own relation joins",
+    "target_leakage": "columns that give the target away",
+    "preprocessing_leakage": "scaling, imputation, encoding or oversampling before the split",
+    "temporal_order": "training on the future",
+    "image_duplicates": "copies of an image, and repeat photographs of one subject",
+    "lookahead": "features that depend on later rows",
+}
+# What only the user can tell an audit, by the check that waits for it.
+TO_NAME = {
+    "group_overlap": "If several rows can come from one person, site or session, name that column as the group.",
+    "temporal_order": "If the model will predict later rows, name the time column.",
+}
 
 
 def headline(report: Audit) -> str:
@@ -13,21 +38,37 @@ def headline(report: Audit) -> str:
     found = ", ".join(counted(count, name, "" if name == "warning" else name) for name, count in counts.items())
     if not report.passed and not report.failures:
         return "NOT PASSED: no check for leakage could run"
-    ran, skipped = len(report.metadata["checks_run"]), len(report.metadata["skipped_checks"])
-    extent = f"{counted(ran, 'check')} ran and {counted(skipped, 'was', 'were')} skipped"
-    line = f"{'PASSED' if report.passed else 'FAILED'}: {found or 'no findings'}; {extent}"
+    line = f"{'PASSED' if report.passed else 'FAILED'}: {found or 'no findings'}; {extent(report)}"
     unchecked = {item.columns[0] for item in report.findings if item.check == "possible_group" and item.rows}
     unchecked = unchecked if report.passed else set()
     return f"{line}. If {listing(sorted(unchecked))} names an entity, this split leaks" if unchecked else line
 
 
+def extent(report: Audit) -> str:
+    ran, skipped = len(report.metadata["checks_run"]), len(report.metadata["skipped_checks"])
+    return f"{counted(ran, 'check')} ran and {counted(skipped, 'was', 'were')} skipped"
+
+
 def scope(report: Audit) -> list[str]:
     """What was audited."""
     sizes = [
-        f"{name}: {side['train']:,} and {side['test']:,} rows"
+        f"{name}: {side['train']:,} and {counted(side['test'], 'row')}"
         for name, side in report.metadata.get("splits", {}).items()
     ]
     return [*filter(None, [report.metadata.get("origin")]), *([f"{listing(sizes, 6)}."] if sizes else [])]
+
+
+def next_steps(report: Audit) -> list[str]:
+    """What to do about the audit as a whole. Each finding has advice of its own."""
+    if failures := len(report.failures):
+        which = agreeing(failures, "the first finding", f"the first {failures:,} findings")
+        return [f"Rely on no score yet. Follow the advice under {which} below, and check again."]
+    if not report.passed:
+        return ["Give the checks what they lack, as listed under Skipped, and audit again."]
+    first = (
+        "Read the findings below; none fails the audit." if report.findings else "Nothing that ran calls for a change."
+    )
+    return [first, *(step for check, step in TO_NAME.items() if check in report.metadata["skipped_checks"])]
 
 
 def details(finding: Finding, verbose: bool = True) -> Iterator[tuple[str, str]]:
@@ -39,11 +80,14 @@ def details(finding: Finding, verbose: bool = True) -> Iterator[tuple[str, str]]
         yield "Rows", ", ".join(map(str, shown)) + (f" and {more:,} more" if more > 0 else "")
     if verbose and finding.columns:
         yield "Columns", listing(finding.columns, 20)
-    yield "What to do", finding.advice
+    yield WHAT_TO_DO, finding.advice
 
 
-def footnotes(report: Audit) -> dict[str, list[str]]:
-    lists = {"Skipped": report.metadata["skipped_checks"], "Notes": report.metadata.get("notes", {})}
+def footnotes(report: Audit, with_ran: bool = True) -> dict[str, list[str]]:
+    ran = {
+        name: f"looked for {LOOKS_FOR.get(name, 'its own leak')}" for name in report.metadata["checks_run"] if with_ran
+    }
+    lists = {"Ran": ran, "Skipped": report.metadata["skipped_checks"], "Notes": report.metadata.get("notes", {})}
     return {title: [f"{name}: {text}" for name, text in items.items()] for title, items in lists.items() if items}
 
 
@@ -53,7 +97,7 @@ def to_text(report: Audit, verbose: bool = False) -> str:
     Parameters
     ----------
     report : from `audit_split` or `AuditingSplitter`.
-    verbose : add more rows, the columns, and the checks that ran.
+    verbose : add more rows, the columns, and the checks that ran, which a passed audit always lists.
 
     Returns
     -------
@@ -69,9 +113,8 @@ def to_text(report: Audit, verbose: bool = False) -> str:
     for finding in report.findings:
         lines = [f"  {label}: {text}" for label, text in details(finding, verbose)]
         blocks.append([f"{finding.severity} {finding.check}: {finding.summary}", *lines])
-    blocks += [[f"{title}:", *(f"  {line}" for line in lines)] for title, lines in footnotes(report).items()]
-    if verbose:
-        blocks.append([f"Ran: {', '.join(report.metadata['checks_run'])}"])
+    notes = footnotes(report, with_ran=verbose or report.passed)
+    blocks += [[f"{title}:", *(f"  {line}" for line in lines)] for title, lines in notes.items()]
     return document(*("\n".join(map(printable, block)) for block in blocks))
 
 

@@ -1,174 +1,184 @@
-"""Figures as SVG. Users' text is never read as mathematics."""
+"""Figures as SVG, each with its caption. Users' text is never read as mathematics."""
 
-import io
-import textwrap
-import warnings
-from collections.abc import Callable, Iterator, Sequence
-from functools import wraps
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
-import matplotlib
 import numpy as np
 import pandas as pd
+from matplotlib import dates
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
+from leakworth.errors import counted
 from leakworth.lookahead.report import Lookahead
 from leakworth.plan.plan import CORRECT
-from leakworth.price.results import DescribedLeak, Difference, Gain, Scale, StudyResult
+from leakworth.price.results import DescribedLeak, Difference, Scale, StudyResult
+from leakworth.price.standing import Standing
 from leakworth.render import grids, words
-from leakworth.render.markdown import printable
+from leakworth.render.canvas import LEAKY, QUIET, SOUND, label_lines, spread_values, svg, wrapped
 
-SOUND, LEAKY, QUIET = "#1f62a8", "#c8501e", "#566173"
-MOST_LINES = 30
-STYLE: dict[Any, Any] = {
-    "text.parse_math": False,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "leakworth",
-    "font.size": 11,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "legend.frameon": False,
+MOST_LINES, MOST_DOTS, MOST_CUTS = 30, 200, 400
+FOLDS_WORDS = {
+    "paired": (
+        "Each dot is one fold scored alone. The score pools the rows of all folds, so it need not be the dots' mean: "
+        "a fold may be small, lack a class, or span less of the target."
+    ),
+    "kfold": "Each dot is one fold, and the score is their mean.",
+    "holdout": "Each dot is one seed, and the score is their mean.",
 }
 
 
-def svg(draw: Callable[..., None]) -> Callable[..., str]:
-    @wraps(draw)
-    def drawn(*data: Any) -> str:
-        with matplotlib.rc_context(STYLE), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph")  # the browser's fonts draw the text
-            figure, text = Figure((6.5, 3), layout="constrained"), io.StringIO()
-            draw(figure.add_subplot(), *data)
-            figure.savefig(text, format="svg", metadata={"Date": None})
-        return text.getvalue()
-
-    return drawn
+class Drawing(NamedTuple):
+    svg: str
+    caption: str
 
 
-def _lines(axes: Axes, labels: list[str]) -> None:
-    """One line per label, from the top down."""
-    axes.set_yticks(
-        range(len(labels)), [textwrap.fill(printable(label), 30, max_lines=2, placeholder="…") for label in labels]
+def study_figures(study: StudyResult) -> Iterator[tuple[str, Drawing]]:
+    """Each figure, with its name."""
+    metric = study.metrics[0]
+    if gains := grids.gains(study, [metric]):
+        labels, shown = [keys[:2] for keys, _, _ in gains[:MOST_LINES]], [gain for _, gain, _ in gains[:MOST_LINES]]
+        caption = (
+            "What each leak adds, with its 95% interval. Right of the line, the score looked better than it is. "
+            "Orange marks an interval above zero."
+        )
+        yield "inflation", Drawing(_forest(labels, shown, metric), caption + _cut_short(gains, "prices"))
+    yield "folds", scores(study)
+    if gains and study.corpus.classes:
+        name, model, _ = gains[0][0]
+        leak = next(leak for leak in study.leaks if leak.name == name)
+        caption = f"Recall by class for {model}, and how {leak.cause} moves it."
+        largest_first = sorted(study.corpus.classes, key=study.corpus.classes.__getitem__, reverse=True)
+        drawn = _classes(study, leak, model, largest_first[:MOST_LINES])
+        yield "classes", Drawing(drawn, caption + _cut_short(largest_first, "classes, by size,"))
+    for number, sweep in enumerate((sweep for sweep in study.sweeps if sweep.leak), 1):
+        swept = [study.models[name].inflation[str(sweep.leak)][metric.name] for name in sweep.variants]
+        yield f"sweep-{number}", curve(f"{sweep.model} {sweep.setting}", sweep.values, swept, metric)
+    if study.lookahead:
+        yield "lookahead", timeline(study.lookahead)
+
+
+def arm_colours(study: StudyResult) -> dict[str, str]:
+    """An arm is sound if a leak is set against it."""
+    colours = dict.fromkeys(study.arms, LEAKY) | {question.against: SOUND for question in study.questions}
+    colours |= {leak.against: QUIET if leak.is_nested else SOUND for leak in study.leaks}
+    return colours | {CORRECT: SOUND}
+
+
+def scores(study: StudyResult) -> Drawing:
+    lines = [(name, arm) for name, model in study.models.items() for arm in model.scores]
+    barred = any(model.intervals for model in study.models.values())
+    grey = "; grey ones close one leak inside another that stays open" * (QUIET in arm_colours(study).values())
+    caption = (
+        f"The diamond is the score{', and the bar its 95% interval' * barred}. {FOLDS_WORDS[study.design]} "
+        f"Orange arms have a leak open, and blue ones have it closed{grey}. The upright lines are what guessing scores."
     )
-    axes.set_ylim(len(labels) - 0.5, -0.5)
-    axes.figure.set_figheight(1 + 0.42 * len(labels))  # type: ignore[union-attr]
+    return Drawing(_scores(study, lines[:MOST_LINES]), caption + _cut_short(lines, "scores"))
 
 
-def _scale(metric: Scale) -> tuple[int, str]:
-    return (100, f"inflation of {metric.words}, points") if metric.in_points else (1, f"inflation of {metric.words}")
+def curve(setting: str, values: list[Any], gains: Sequence[Difference], metric: Scale) -> Drawing:
+    caption = f"Inflation against {setting}, with 95% intervals."
+    if all(isinstance(value, int | float) and np.isfinite(value) for value in values):
+        return Drawing(_curve(setting, values, gains, metric), caption)
+    labels = [[str(value)] for value in values[:MOST_LINES]]
+    return Drawing(_forest(labels, gains[:MOST_LINES], metric), caption + _cut_short(values, "values"))
 
 
-def _estimates(gains: Sequence[Difference], scale: int) -> tuple[np.ndarray, np.ndarray]:
+def timeline(audit: Lookahead) -> Drawing:
+    caption = "Each blue tick is a cut that was tested."
+    if audit.breached_columns:
+        caption += (
+            " A bar starts where a column is first affected by its future, and its triangle is a cut that shows it."
+        )
+    return Drawing(_timeline(audit), caption + _cut_short(audit.breached_columns, "columns"))
+
+
+def _cut_short(lines: Sequence[Any], plural: str) -> str:
+    return f" Only the first {MOST_LINES} of the {len(lines):,} {plural} are drawn." * (len(lines) > MOST_LINES)
+
+
+def _estimates(gains: Sequence[Difference], metric: Scale) -> tuple[np.ndarray, np.ndarray, str]:
+    """The centres, the distances to the intervals' ends, and the axis's title."""
+    scale = 100 if metric.in_points else 1
     centres = scale * np.array([gain.estimate for gain in gains], float)
     ends = scale * np.array([gain.interval or [None, None] for gain in gains], float).T
-    return centres, np.abs(ends - centres)
+    return centres, np.abs(ends - centres), f"inflation of {metric.words}" + ", points" * metric.in_points
 
 
 @svg
-def _forest(axes: Axes, gains: list[tuple[list[str], Gain, Scale]]) -> None:
-    scale, label = _scale(gains[0][2])
-    centres, margins = _estimates([gain for _, gain, _ in gains], scale)
+def _forest(axes: Axes, labels: list[list[str]], gains: Sequence[Difference], metric: Scale) -> None:
+    centres, margins, title = _estimates(gains, metric)
     axes.axvline(0, color=QUIET, linewidth=1)
-    axes.errorbar(centres, range(len(gains)), xerr=margins, fmt="o", color=LEAKY, capsize=3)
-    axes.set_xlabel(printable(label))
-    _lines(axes, [f"{leak}: {model}" for (leak, model, _), _, _ in gains])
-
-
-@svg
-def _folds(axes: Axes, study: StudyResult) -> None:
-    metric, labels = study.metrics[0], []
-    arms = [(name, arm, by) for name, model in study.models.items() for arm, by in model.fold_scores.items()]
-    for line, (name, arm, by) in enumerate(arms[:MOST_LINES]):
-        scores = np.array([score for seed in by[metric.name] for score in seed], float)[:200]
-        axes.plot(
-            scores,
-            line + np.linspace(-0.15, 0.15, len(scores)),
-            "o",
-            color=SOUND if arm == CORRECT else LEAKY,
-            alpha=0.55,
-            markersize=5,
+    is_above = centres > margins[0]
+    for colour, chosen in ((LEAKY, is_above), (QUIET, ~is_above)):
+        axes.errorbar(
+            centres[chosen], np.flatnonzero(chosen), xerr=margins[:, chosen], fmt="o", color=colour, capsize=3
         )
-        labels.append(f"{name}: {grids.arm_name(study, arm)}")
-    for (floor, scores_of), dashes in zip(study.floors.items(), ("--", ":"), strict=False):
-        if (guessed := scores_of[metric.name]) is not None:
-            axes.axvline(guessed, color=QUIET, linestyle=dashes, label=words.FLOORS[floor])
-    axes.set_xlabel(printable(f"{metric.words} of each fold"))
-    _lines(axes, labels)
-    axes.figure.legend(loc="outside upper center", ncols=2, fontsize=9)
+    axes.set_xlabel(wrapped(title))
+    label_lines(axes, labels)
 
 
 @svg
-def _classes(axes: Axes, study: StudyResult, leak: DescribedLeak, model: str) -> None:
-    sizes = study.corpus.classes
-    names = sorted(sizes, key=sizes.__getitem__, reverse=True)[:MOST_LINES]
+def _scores(axes: Axes, study: StudyResult, lines: list[tuple[str, str]]) -> None:
+    metric, colours = study.metrics[0], arm_colours(study)
+    for line, (name, arm) in enumerate(lines):
+        model, colour = study.models[name], colours[arm]
+        folds = np.array([score for seed in model.fold_scores[arm][metric.name] for score in seed], float)[:MOST_DOTS]
+        axes.plot(folds, line + np.linspace(0.1, 0.22, len(folds)), "o", color=colour, alpha=0.35, markersize=4)
+        if ends := Standing(study, name).interval(arm):
+            axes.plot(ends, [line, line], "|-", color=colour, linewidth=2, markersize=8)
+        axes.plot(np.array([model.score(arm, metric.name)], float), [line], "D", color=colour, mec="white", ms=8)
+    for (floor, by_metric), dashes in zip(study.floors.items(), ("--", ":"), strict=False):
+        if (guessed := by_metric[metric.name]) is not None:
+            axes.axvline(guessed, color=QUIET, linestyle=dashes, label=words.FLOORS[floor])
+    axes.set_xlabel(wrapped(metric.words))
+    label_lines(axes, [[name, grids.arm_name(study, arm)] for name, arm in lines])
+    if axes.get_legend_handles_labels()[0]:
+        axes.figure.legend(loc="outside upper center", ncols=2, fontsize=10, handlelength=1.4, columnspacing=1)
+
+
+@svg
+def _classes(axes: Axes, study: StudyResult, leak: DescribedLeak, model: str, names: list[str]) -> None:
     correct, leaky = (
         np.array([study.models[model].recall[arm][name] for name in names], float) for arm in (leak.against, leak.arm)
     )
     axes.hlines(range(len(names)), correct, leaky, color=QUIET)
-    for recalls, colour, label in ((correct, SOUND, "correct"), (leaky, LEAKY, "leaky")):
-        axes.plot(recalls, range(len(names)), "o", color=colour, label=label)
+    axes.plot(leaky, range(len(names)), "o", color=LEAKY, label="leaky", markerfacecolor="white", mew=2, ms=9)
+    axes.plot(correct, range(len(names)), "o", color=SOUND, label="correct", markersize=5)
     axes.set_xlabel("recall")
-    _lines(axes, [f"{name} ({sizes[name]:,} rows)" for name in names])
-    axes.figure.legend(loc="outside upper center", ncols=2, fontsize=9)
+    label_lines(axes, [[name, counted(study.corpus.classes[name], "row")] for name in names])
+    axes.figure.legend(loc="outside upper center", ncols=2, fontsize=10)
 
 
 @svg
-def curve(axes: Axes, setting: str, values: list[Any], gains: Sequence[Difference], metric: Scale) -> None:
-    scale, label = _scale(metric)
-    centres, margins = _estimates(gains, scale)
+def _curve(axes: Axes, setting: str, values: list[float], gains: Sequence[Difference], metric: Scale) -> None:
+    centres, margins, title = _estimates(gains, metric)
+    order = np.argsort(values)
+    spread_values(axes, values)
     axes.axhline(0, color=QUIET, linewidth=1)
-    places = values if all(isinstance(value, int | float) for value in values) else list(range(len(values)))
-    axes.errorbar(places, centres, margins, fmt="o-", color=LEAKY, capsize=3)
-    axes.set_xticks(places, [printable(str(value)) for value in values])
-    axes.set(xlabel=printable(setting), ylabel=textwrap.fill(printable(label), 24))
+    axes.errorbar(np.sort(values), centres[order], margins[:, order], fmt="o-", color=LEAKY, capsize=3)
+    axes.set(xlabel=wrapped(setting + " (log scale)" * (axes.get_xscale() != "linear")), ylabel=wrapped(title, 26))
 
 
 @svg
-def timeline(axes: Axes, audit: Lookahead) -> None:
-    def placed(times: Sequence[Any]) -> Any:
-        is_number = isinstance(times[0], int | float)
-        return times if is_number else pd.to_datetime(list(map(str, times)), utc=True, format="ISO8601")
+def _timeline(axes: Axes, audit: Lookahead) -> None:
+    start = audit.span[0]
+    is_date = isinstance(start, str | pd.Timestamp) and "day" not in str(start)  # durations say "3 days 00:00:00"
+    zone = pd.Timestamp(str(start)).tzinfo if is_date else None  # an offset, which a stored report has too
 
-    leaks = audit.breached_columns[:MOST_LINES]
-    axes.plot(placed(audit.span), [0, 0], color=QUIET, linewidth=0.5)
-    cuts = audit.cuts[:: max(1, len(audit.cuts) // 400)]
-    axes.plot(placed(cuts), [0] * len(cuts), "|", color=SOUND)
+    def placed(*times: Any) -> Any:
+        if is_date:
+            return pd.to_datetime(list(map(str, times)), utc=True, format="ISO8601").tz_convert(zone).tz_localize(None)
+        return times if isinstance(start, int | float) else pd.to_timedelta(list(times)).total_seconds()
+
+    leaks, cuts = audit.breached_columns[:MOST_LINES], audit.cuts[:: max(1, len(audit.cuts) // MOST_CUTS)]
+    axes.plot(placed(*audit.span), [0, 0], color=QUIET, linewidth=0.5)
+    axes.plot(placed(*cuts), [0] * len(cuts), "|", color=SOUND)
     for line, leak in enumerate(leaks, 1):
-        axes.plot(placed([leak.first_leaky_timestamp, audit.span[1]]), [line] * 2, color=LEAKY, linewidth=6, alpha=0.4)
-        axes.plot(placed([leak.cut]), [line], "v", color=LEAKY)
-    axes.tick_params("x", labelrotation=30, labelsize=9)
-    _lines(axes, ["cuts tested", *(leak.column_name for leak in leaks)])
-
-
-def study_figures(study: StudyResult) -> Iterator[tuple[str, str, str]]:
-    """Each figure's name, caption and SVG."""
-    if gains := grids.gains(study, study.metrics[:1])[:MOST_LINES]:
-        yield (
-            "inflation",
-            "What each leak adds, with its 95% interval. Right of the line, the score looked better than it is.",
-            _forest(gains),
-        )
-    yield (
-        "folds",
-        "Each dot is one fold of one seed; blue is the correct arm. The lines are what guessing scores.",
-        _folds(study),
-    )
-    if gains and study.corpus.classes:
-        name, model, _ = gains[0][0]
-        leak = next(leak for leak in study.leaks if leak.name == name)
-        yield "classes", f"Recall by class for {model}, with and without {leak.cause}.", _classes(study, leak, model)
-    for number, sweep in enumerate(sweep for sweep in study.sweeps if sweep.leak):
-        metric, setting = study.metrics[0], f"{sweep.model} {sweep.setting}"
-        swept = [study.models[name].inflation[str(sweep.leak)][metric.name] for name in sweep.variants]
-        yield (
-            f"sweep-{number + 1}",
-            f"Inflation against {setting}, with 95% intervals.",
-            curve(setting, sweep.values, swept, metric),
-        )
-    if study.lookahead:
-        yield "lookahead", TIMELINE_WORDS, timeline(study.lookahead)
-
-
-TIMELINE_WORDS = (
-    "Each bar starts where a column is first affected by its future. The triangle is the cut that reproduces it."
-)
+        axes.plot(placed(leak.first_leaky_timestamp, audit.span[1]), [line] * 2, color=LEAKY, linewidth=6, alpha=0.4)
+        axes.plot(placed(leak.cut), [line], "v", color=LEAKY)
+    if is_date:
+        locator = dates.AutoDateLocator(minticks=2, maxticks=6)
+        axes.xaxis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator))
+    unit = zone or ("" if is_date or isinstance(start, int | float) else "seconds")
+    axes.set_xlabel(f"time ({unit})" if unit else "time")
+    label_lines(axes, [["cuts tested"], *([leak.column_name] for leak in leaks)])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from leakworth.errors import listing
 from leakworth.plan.audit import Overlap
 from leakworth.plan.plan import BY_ROW, CORRECT, MATCHED_LEAKY
-from leakworth.price.results import Gain, Leakage, Scale, StudyResult
+from leakworth.price.results import Gain, Leakage, ModelResult, Scale, StudyResult
 from leakworth.render import words
 from leakworth.simulate.results import DoseResponse
 
@@ -17,6 +17,7 @@ MOST_LISTED = 200
 class Grid(NamedTuple):
     header: list[str]
     rows: list[list[str]]
+    keys: int = 1  # how many of the first columns name a row
 
 
 def corpus(study: StudyResult | Leakage) -> Grid:
@@ -63,8 +64,27 @@ def arm_name(study: StudyResult, arm: str) -> str:
 def splits(study: StudyResult) -> Grid:
     rows = [[arm_name(study, arm), str(len(folds)), *overlap_cells(folds)] for arm, folds in study.overlap.items()]
     if not any(leak.kind in ("groups", "duplicates", "related") for leak in study.leaks):
-        rows = [[*row[:-1], "no relatives known"] for row in rows]
+        rows = [[*row[:-1], "unknown: no relatives were named or found"] for row in rows]
     return Grid(["arm", "folds audited", *OVERLAP_HEADER], rows)
+
+
+def _interval(model: ModelResult, arm: str, metric: str) -> tuple[float, float] | None:
+    """A result that was stored before scores had intervals has none."""
+    return model.intervals.get(arm, {}).get(metric)
+
+
+def _score_cell(study: StudyResult, model: ModelResult, arm: str, metric: str) -> str:
+    score = model.score(arm, metric)
+    if study.design == "holdout":  # as such results are published
+        return words.mean_and_sd(score, model.scores[arm][metric])
+    return words.score_and_interval(score, _interval(model, arm, metric))
+
+
+def _score_title(study: StudyResult, metric: Scale) -> str:
+    if study.design == "holdout":
+        return metric.words + " (mean ± SD over seeds)" * (len(study.seeds) > 1)
+    has_one = any(_interval(model, arm, metric.name) for model in study.models.values() for arm in model.scores)
+    return metric.words + " (95% interval)" * has_one
 
 
 def scores(study: StudyResult) -> Grid:
@@ -73,17 +93,19 @@ def scores(study: StudyResult) -> Grid:
         [
             name,
             arm_name(study, arm),
-            *(words.mean_and_sd(model.score(arm, metric), by[metric]) for metric in names),
+            *(_score_cell(study, model, arm, metric) for metric in names),
             words.score(model.fold_sd[arm][names[0]], model.score(arm, names[0])),
         ]
         for name, model in study.models.items()
-        for arm, by in model.scores.items()
+        for arm in model.scores
     ]
     rows += [
         [words.FLOORS[floor], "floor", *(words.score(by[name]) for name in names), ""]
         for floor, by in study.floors.items()
     ]
-    return Grid(["model", "arm", *(metric.words for metric in study.metrics), "fold-to-fold SD"], rows)
+    return Grid(
+        ["model", "arm", *(_score_title(study, metric) for metric in study.metrics), "fold-to-fold SD"], rows, keys=2
+    )
 
 
 def gains(study: StudyResult, metrics: list[Scale]) -> list[tuple[list[str], Gain, Scale]]:
@@ -111,7 +133,7 @@ def inflation(study: StudyResult) -> Grid:
         ]
         for keys, gain, metric in gains(study, study.metrics)
     ]
-    return Grid(["leak", "model", "metric", "inflation", "95% interval", "seeds above zero", "reading"], rows)
+    return Grid(["leak", "model", "metric", "inflation", "95% interval", "seeds above zero", "reading"], rows, keys=3)
 
 
 def signs(study: StudyResult) -> Grid:
@@ -125,7 +147,7 @@ def signs(study: StudyResult) -> Grid:
         for keys, gain, metric in gains(study, study.metrics[:1])
     ]
     header = ["leak", "model", "metric", "gain on leaked rows", "gain on the rest", "fold SD, correct over leaky"]
-    return Grid(header, [row for row in rows if any(row[3:])])
+    return Grid(header, [row for row in rows if any(row[3:])], keys=3)
 
 
 def recall(study: StudyResult) -> Grid:
@@ -142,10 +164,12 @@ def models(study: StudyResult) -> Grid:
     for name, model in study.models.items():
         if fits := model.fits:
             settings = ", ".join(f"{key}={value}" for key, value in fits.params.items())
+            features = listing(fits.sees, MOST_LISTED) or "the matrix as given"
+            about = "; ".join(filter(None, [fits.words, settings]))
             rows.append(
                 [
-                    f"{name} ({settings})" if settings else name,
-                    listing(fits.sees, MOST_LISTED) or "the matrix as given",
+                    f"{name} ({about})" if about else name,
+                    ". ".join(filter(None, [features, words.sentence_case(fits.encoding)])),
                     f"{fits.parameters:,}" if fits.parameters else "not fixed",
                     f"{fits.fits:,}",
                     f"{fits.seconds:,.1f}",
@@ -201,7 +225,7 @@ def sweeps(study: StudyResult) -> Grid:
         "less the first value's",
         "that difference",
     ]
-    return Grid(header, rows)
+    return Grid(header, rows, keys=2)
 
 
 def matches(study: StudyResult) -> Grid:

@@ -1,13 +1,15 @@
-"""Stand-alone HTML pages. The templates escape every value."""
+"""Stand-alone HTML pages, with no scripts. The templates escape every value."""
 
 import html
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 import jinja2
 
 from leakworth.checks.findings import Audit
-from leakworth.render import audit
+from leakworth.checks.images import Preview
+from leakworth.render import audit, commands, layout
 
 
 @cache
@@ -16,7 +18,7 @@ def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.globals["audit"] = audit
+    environment.globals.update(audit=audit, commands=commands, layout=layout)
     return environment
 
 
@@ -26,6 +28,11 @@ def page(template: str, **values: Any) -> str:
 
 def audit_page(report: Audit) -> str:
     return page("audit", report=report)
+
+
+def duplicates_page(report: Audit, previews: Sequence[Preview], pairs: int, are_crossing: bool) -> str:
+    """`previews` are some of that many `pairs`, which may be only those that cross the split."""
+    return page("duplicates", report=report, previews=previews, pairs=pairs, are_crossing=are_crossing)
 
 
 def framed(content: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from leakworth.render.commands import pieces
 from leakworth.render.grids import Grid
 
 
@@ -12,8 +13,18 @@ def printable(text: str) -> str:
 
 
 def escape(text: object) -> str:
-    """One line with no markup of its own. An underscore inside a word is never markup."""
+    """One line, with no markup but code around our own commands."""
     line = " ".join(printable(str(text)).split())
+    return "".join(_code(piece) if is_code else _plain(piece) for piece, is_code in pieces(line))
+
+
+def _code(command: str) -> str:
+    """Between backticks nothing can be escaped, so a command with an odd name in it is put between tags."""
+    return f"<code>{_plain(command)}</code>" if re.search(r"[`|<>&\\]", command) else f"`{command}`"
+
+
+def _plain(line: str) -> str:
+    """An underscore inside a word is never markup."""
     line = re.sub(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-](?!\d)", r"\\\g<0>", line)
     return line.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 

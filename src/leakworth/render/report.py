@@ -7,16 +7,18 @@ from pathlib import Path
 import pandas as pd
 
 from leakworth.data.write import write_table
-from leakworth.lookahead.findings import hint
+from leakworth.lookahead.findings import as_findings, scope
 from leakworth.lookahead.report import Lookahead
 from leakworth.price.results import Difference, StudyResult
 from leakworth.render import advice, figures, grids, lookahead, tables, words
 from leakworth.render.grids import Grid
 from leakworth.render.html import page
 from leakworth.render.methods import methods
+from leakworth.render.overview import OVERVIEW_WORDS, overview
 from leakworth.simulate.results import DoseResponse
 
 GRIDS: list[Callable[[StudyResult], Grid]] = [
+    advice.questions,
     grids.inflation,
     grids.signs,
     grids.scores,
@@ -36,9 +38,10 @@ def report_page(studies: list[StudyResult], doses: DoseResponse | None = None, f
     views = [
         {
             "record": study,
+            "status": advice.status(study),
             "figures": {
-                name: _figure(f"{study.study}-{name}", caption, svg, folder)
-                for name, caption, svg in figures.study_figures(study)
+                name: _figure(f"{study.study}-{name}", drawing, folder)
+                for name, drawing in figures.study_figures(study)
             },
             "tables": {make.__name__: _table(f"{study.study}-{make.__name__}", make(study), folder) for make in GRIDS},
         }
@@ -51,19 +54,22 @@ def report_page(studies: list[StudyResult], doses: DoseResponse | None = None, f
             for each in doses["doses"]
         ]
         signatures = [each["signature"] for each in doses["doses"]]
-        svg = figures.curve("group signature", signatures, gains, words.BALANCED_ACCURACY)
+        drawing = figures.curve("group signature", signatures, gains, words.BALANCED_ACCURACY)
         dose = (
-            _figure("dose-response", tables.DOSE_WORDS, svg, folder),
+            _figure("dose-response", drawing._replace(caption=tables.DOSE_WORDS), folder),
             _table("dose-response", grids.dose_response(doses), folder),
         )
     return page(
         "report",
+        overview=_table("overview", overview(studies), folder),
+        overview_words=OVERVIEW_WORDS,
         views=views,
         dose=dose,
         words=words,
         advice=advice,
         methods=methods,
         grids=grids,
+        scope=scope,
         missed_words=tables.MISSED_WORDS,
     )
 
@@ -73,16 +79,19 @@ def lookahead_page(report: Lookahead) -> str:
         "lookahead",
         report=report,
         headline=lookahead.headline(report),
-        hint=hint,
-        figure=_figure("", figures.TIMELINE_WORDS, figures.timeline(report), None),
+        scope=scope(report),
+        next_step=lookahead.next_step(report),
+        findings=as_findings(report),
+        sizes=lookahead.sizes(report),
+        figure=_figure("", figures.timeline(report), None),
     )
 
 
-def _figure(name: str, caption: str, svg: str, folder: Path | None) -> dict[str, str]:
+def _figure(name: str, drawing: figures.Drawing, folder: Path | None) -> dict[str, str]:
     if folder:
         (folder / "figures").mkdir(exist_ok=True)
-        (folder / "figures" / f"{name}.svg").write_text(svg, encoding="utf-8")
-    return {"caption": caption, "data": base64.b64encode(svg.encode()).decode()}
+        (folder / "figures" / f"{name}.svg").write_text(drawing.svg, encoding="utf-8")
+    return {"caption": drawing.caption, "data": base64.b64encode(drawing.svg.encode()).decode()}
 
 
 def _table(name: str, grid: Grid, folder: Path | None) -> Grid:
