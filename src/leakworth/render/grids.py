@@ -6,7 +6,8 @@ from typing import NamedTuple
 from leakworth.errors import listing
 from leakworth.plan.audit import Overlap
 from leakworth.plan.plan import BY_ROW, CORRECT, MATCHED_LEAKY
-from leakworth.price.results import Gain, Leakage, ModelResult, Scale, StudyResult
+from leakworth.price.results import Gain, Leakage, Scale, StudyResult
+from leakworth.price.standing import Standing
 from leakworth.render import words
 from leakworth.simulate.results import DoseResponse
 
@@ -68,22 +69,22 @@ def splits(study: StudyResult) -> Grid:
     return Grid(["arm", "folds audited", *OVERLAP_HEADER], rows)
 
 
-def _interval(model: ModelResult, arm: str, metric: str) -> tuple[float, float] | None:
-    """A result that was stored before scores had intervals has none."""
-    return model.intervals.get(arm, {}).get(metric)
+def _standing(study: StudyResult, model: str, metric: Scale) -> Standing:
+    return Standing(study.model_copy(update={"metrics": [metric]}), model)
 
 
-def _score_cell(study: StudyResult, model: ModelResult, arm: str, metric: str) -> str:
-    score = model.score(arm, metric)
+def _score_cell(study: StudyResult, model: str, arm: str, metric: Scale) -> str:
+    one = _standing(study, model, metric)
     if study.design == "holdout":  # as such results are published
-        return words.mean_and_sd(score, model.scores[arm][metric])
-    return words.score_and_interval(score, _interval(model, arm, metric))
+        return words.mean_and_sd(one.score(arm), study.models[model].scores[arm][metric.name])
+    return words.arm_score(one, arm, "")
 
 
 def _score_title(study: StudyResult, metric: Scale) -> str:
+    """A result that was stored before scores had intervals has none."""
     if study.design == "holdout":
         return metric.words + " (mean ± SD over seeds)" * (len(study.seeds) > 1)
-    has_one = any(_interval(model, arm, metric.name) for model in study.models.values() for arm in model.scores)
+    has_one = any(_standing(study, name, metric).interval(arm) for name in study.models for arm in study.arms)
     return metric.words + " (95% interval)" * has_one
 
 
@@ -93,7 +94,7 @@ def scores(study: StudyResult) -> Grid:
         [
             name,
             arm_name(study, arm),
-            *(_score_cell(study, model, arm, metric) for metric in names),
+            *(_score_cell(study, name, arm, metric) for metric in study.metrics),
             words.score(model.fold_sd[arm][names[0]], model.score(arm, names[0])),
         ]
         for name, model in study.models.items()
