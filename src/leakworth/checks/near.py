@@ -42,7 +42,7 @@ def check_windows(table: Table, fold: Fold) -> list[Finding]:
 
 def consecutive(table: Table, fold: Fold) -> list[Finding]:
     """Consecutive samples of one recording. No row copies another, so the leak is one of time."""
-    if len(table.matrix.measured) < FEWEST_CHANNELS or not table.once(_follows_its_order):
+    if ROW_ORDER in table.trusted or len(table.matrix.measured) < FEWEST_CHANNELS or not table.once(_follows_its_order):
         return []
     space, codes = table.once(feature_space), table.matrix.patterns
     first = partners(codes, fold.train)

@@ -8,6 +8,8 @@ import pandas as pd
 from leakworth.data.text import as_text, blank_missing, is_text, plain_spelling, spelt
 from leakworth.errors import InputError
 
+SUBJECTS = "@subjects"  # under `trusted`, stands for the subjects that no column names
+
 
 def read_ids(column: pd.Series, pattern: str | None = None) -> pd.Series:
     """A column as text ids, cut out by `pattern` if there is one."""

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from leakworth.data.columns import FEWEST_IDS, describe_columns
-from leakworth.data.ids import read_ids
+from leakworth.data.ids import SUBJECTS, read_ids
 from leakworth.data.labels import read_labels
 from leakworth.data.load import ARRAY, Given
 from leakworth.data.parts import find_split_column
@@ -58,7 +58,8 @@ def _with_roles(given: Given, data: Data, to_fit: bool) -> Table:
     target, split = named(*data.targets or [LABEL] * bool(is_labelled)), named(data.split)
     groups, images = named(*(group.column for group in data.group)), named(data.images.column if data.images else None)
     times, entity = named(*(name for name in data.time if name != ROW_ORDER)), named(data.entity)
-    wanted, suspects, trusted = named(*data.features), named(*data.suspect), named(*data.trusted)
+    wanted, suspects = named(*data.features), named(*data.suspect)
+    trusted = [name if name in (ROW_ORDER, SUBJECTS) else named(name)[0] for name in data.trusted]
     excluded, categorical = named(*data.exclude), named(*data.categorical)
     layout = list(given.notes)
     if not split and (found := find_split_column(cells, [*target, *excluded, *wanted])):

@@ -78,7 +78,7 @@ def _unnamed_time(table: Table, trial: Fold) -> Iterator[Question]:
         return
     is_dated = bool(dates) and dates[0].lingers
     with suppress(CheckSkippedError):
-        if not is_dated and ROW_ORDER not in table.trusted and all(consecutive(table, each[0]) for each in splits):
+        if not is_dated and all(consecutive(table, each[0]) for each in splits):
             yield Question("the order of the rows", "time", [ROW_ORDER])
             return
     yield from (Question(each.column, "time", [each.column]) for each in dates[:1])

@@ -5,6 +5,7 @@ import numpy as np
 from leakworth.errors import listing
 from leakworth.plan.plan import CORRECT
 from leakworth.price.compare import Comparer
+from leakworth.relations import subjects
 
 CALIBRATED_GROUPS, FEWEST_EVEN_GROUPS = 20, 15
 MOST_DRIFT = 0.5
@@ -13,6 +14,11 @@ MOST_DRIFT = 0.5
 def cautions_for(comparer: Comparer) -> list[str]:
     table, units = comparer.table, comparer.screen.units
     sizes, cautions = np.bincount(units), [f"{note[0].upper()}{note[1:]}." for note in table.layout]
+    if any(relation.name == subjects.NAME for relation in comparer.screen.relations):
+        cautions.append(
+            "The subjects were recovered from the features, not known. The true ones may give a score far outside the "
+            "interval, on either side."
+        )
     if len(sizes) < CALIBRATED_GROUPS:
         cautions.append(
             f"There are only {len(sizes)} separate groups; the interval is calibrated from {CALIBRATED_GROUPS}."

@@ -4,17 +4,13 @@ import shlex
 from dataclasses import asdict
 from typing import Any
 
+from leakworth.data.ids import SUBJECTS
 from leakworth.data.times import ROW_ORDER
 from leakworth.errors import and_list
 from leakworth.plan.plan import Leak, Plan
 from leakworth.plan.questions import Question
 from leakworth.plan.screen import Screen
 from leakworth.price.results import Answer, DescribedLeak, DescribedQuestion
-
-RECOVERED = (
-    "The subjects were recovered from the features, not known, so rows of one subject may still be on both sides. "
-    "Give the true ids as the group."
-)
 
 
 def describe_questions(screen: Screen, plan: Plan, leaks: list[DescribedLeak]) -> list[DescribedQuestion]:
@@ -32,7 +28,7 @@ def describe_questions(screen: Screen, plan: Plan, leaks: list[DescribedLeak]) -
 
 def _words(question: Question) -> dict[str, Any]:
     columns, names = question.columns, and_list(question.columns)
-    trusted = _answer(trusted=columns) if columns else Answer("screen: false", "--no-screen")
+    trusted = _answer(trusted=columns or [SUBJECTS])
     if question.kind == "column":
         verb = "are" if columns[1:] else "is"
         asks, condition = (

@@ -14,9 +14,8 @@ from leakworth.price.cautions import cautions_for
 from leakworth.price.compare import Comparer, Seeds
 from leakworth.price.corpus import describe_corpus
 from leakworth.price.leaks import describe_plan
-from leakworth.price.questions import RECOVERED, describe_questions
+from leakworth.price.questions import describe_questions
 from leakworth.price.results import Fits, ModelResult, Scale, StudyResult, SweepResult
-from leakworth.relations import subjects
 from leakworth.settings.study import Sweep
 
 
@@ -37,7 +36,6 @@ def price_study(
     arms, leaks = describe_plan(comparer.table, comparer.screen, plan)
     questions = describe_questions(comparer.screen, plan, leaks)
     comparers = list(_comparers(comparer))
-    is_recovered = any(relation.name == subjects.NAME for relation in comparer.screen.relations)
     return StudyResult(
         design=plan.design,
         seeds=[plan.seed for plan in comparer.plans],
@@ -49,7 +47,7 @@ def price_study(
         evaluated=plan.evaluated,
         overlap={arm: [fold for audit in audits for fold in audit.overlap[arm]] for arm in plan.arms},
         report=report,
-        left_open=[*audits[0].left_open, *[RECOVERED] * is_recovered],
+        left_open=audits[0].left_open,
         cautions=cautions_for(comparer),
         models={
             name: _compare(comparers, seeds, _fits([job for job in jobs if job.model == name]))

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from leakworth.data.ids import SUBJECTS
 from leakworth.data.matrix import hash_rows, pick
 from leakworth.data.table import Table
 from leakworth.errors import CheckSkippedError
@@ -81,6 +82,8 @@ def _usable_rows(table: Table) -> np.ndarray:
     """One of each set of copies, and of each point, since those are nearest to each other for another reason."""
     if has_groups(table) or table.time or table.embeddings is not None:
         raise CheckSkippedError("groups, times or embeddings were given")
+    if SUBJECTS in table.trusted:
+        raise CheckSkippedError("the subjects are trusted")
     for search in (likely_groups, overlapping_windows):
         if _finds_some(table, search):
             raise CheckSkippedError(f"{table.once(search).name} were found")
