@@ -57,7 +57,7 @@ def hedge(one: Standing) -> str:
 
 def _either_way(one: Standing) -> str:
     """As in: 0.991 as it is; 0.842 if boat and body are not known in time."""
-    closed = [question for question in one.questions if question.is_closed]
+    closed = [each for each in one.study.questions if each.is_closed and one.gain(each)]
     asked = {question.name for question in one.study.questions}
     known = [leak.name for leak in one.leaks if leak.name not in asked and leak.kind != "split"]
     if one.evaluated == one.correct:
