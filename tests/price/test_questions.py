@@ -233,3 +233,13 @@ def test_no_real_table_gets_an_unqualified_score_above_its_truth(real_data, file
 def test_a_result_with_questions_is_read_back_whole():
     study = lw.measure_inflation("nearest", dated(np.random.default_rng(0)), "y", **QUICK).study
     assert StudyResult.model_validate(json.loads(study.to_json())) == study
+
+
+@pytest.mark.parametrize(("values", "task"), [(26, "classification"), (11, "regression")])
+def test_a_guess_at_the_task_is_said(values, task):
+    table = noise(np.random.default_rng(0)).assign(y=np.arange(ROWS) % values)
+    guessed, told = (
+        lw.measure_inflation("nearest", table, "y", seeds=1, screen=False, task=each) for each in ("auto", task)
+    )
+    assert any(f"set the task to {task}" in note for note in guessed.notes)
+    assert not any("the task" in note for note in told.notes)

@@ -14,7 +14,7 @@ from leakworth.data.load import ARRAY, Given
 from leakworth.data.parts import find_split_column
 from leakworth.data.read import typed
 from leakworth.data.table import COMPUTED, ENTITY, TIME, Table
-from leakworth.data.target import Target, as_target
+from leakworth.data.target import Target, as_target, task_notes
 from leakworth.data.text import as_text, find_column, plain_spelling
 from leakworth.data.times import ROW_ORDER, order_by, parse_span
 from leakworth.errors import InputError, listing, reading, suggestion
@@ -105,6 +105,8 @@ def _with_roles(given: Given, data: Data, to_fit: bool) -> Table:
     outcome = (
         as_target(frame[target[0]], "classification" if target[0] in categorical else data.task) if target else None
     )
+    if outcome and to_fit and data.task == "auto" and target[0] not in categorical:
+        layout += task_notes(frame[target[0]], outcome)
     return Table(
         pd.concat([frame, values, unread], axis=1),
         next(iter(target), None),

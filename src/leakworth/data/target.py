@@ -55,3 +55,15 @@ def as_target(column: pd.Series, task: Task = "auto") -> Target:
     codes, classes = pd.factorize(column, sort=True)
     is_whole = classes.dtype.kind == "f" and not (classes % 1).any()  # 1.0 is class 1
     return Target(np.where(codes < 0, np.nan, codes), (classes.astype(int) if is_whole else classes).tolist())
+
+
+def task_notes(column: pd.Series, target: Target) -> list[str]:
+    """Whole numbers may be classes or a quantity, so the guess is said."""
+    if column.dtype.kind not in "iuf" or (column % 1).any() or (count := column.nunique()) <= 2:
+        return []
+    taken, other, task = (
+        ("classes", "a quantity", "regression") if target.classes else ("a quantity", "classes", "classification")
+    )
+    return [
+        f"the {count:,} whole numbers in {column.name} were taken for {taken}; if they are {other}, set the task to {task}"
+    ]
