@@ -61,9 +61,7 @@ def task_notes(column: pd.Series, target: Target) -> list[str]:
     """Whole numbers may be classes or a quantity, so the guess is said."""
     if column.dtype.kind not in "iuf" or (column % 1).any() or (count := column.nunique()) <= 2:
         return []
-    taken, other, task = (
-        ("classes", "a quantity", "regression") if target.classes else ("a quantity", "classes", "classification")
-    )
-    return [
-        f"the {count:,} whole numbers in {column.name} were taken for {taken}; if they are {other}, set the task to {task}"
-    ]
+    readings = ["a quantity", "classes"]
+    taken, other = reversed(readings) if target.classes else readings
+    remedy = f"if they are {other}, set the task to {'regression' if target.classes else 'classification'}"
+    return [f"the {count:,} whole numbers in {column.name} were taken for {taken}; {remedy}"]
