@@ -12,7 +12,8 @@ from leakworth.data.matrix import pick
 from leakworth.data.table import Table
 from leakworth.errors import CheckSkippedError
 from leakworth.relations.copies import exact_copies
-from leakworth.relations.likely import copy_sets, likely_groups
+from leakworth.relations.likely import likely_groups
+from leakworth.relations.originals import copy_sets
 from leakworth.relations.subjects import recovered_subjects
 
 MOST_ROWS = 10_000

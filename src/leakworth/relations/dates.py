@@ -12,7 +12,8 @@ from leakworth.data.matrix import pick
 from leakworth.data.table import Table
 from leakworth.data.times import parse_times
 from leakworth.errors import CheckSkippedError, InputError
-from leakworth.relations.likely import copy_sets, likely_groups
+from leakworth.relations.likely import likely_groups
+from leakworth.relations.originals import copy_sets
 from leakworth.relations.ties import Tie, Trios
 
 TIME_NAME = re.compile(r"(?i)(^|[\W_])(timestamp|datetime|date|ts|epoch|unixtime)$")  # for a column of numbers

@@ -1,7 +1,6 @@
 """Groups that nobody named: a column, or a part of a file name, that acts as a subject or a recording."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,9 +12,8 @@ from leakworth.data.matrix import Matrix, pick
 from leakworth.data.table import Table
 from leakworth.data.text import is_text
 from leakworth.errors import CheckSkippedError, listing
-from leakworth.relations.copies import exact_copies
 from leakworth.relations.names import ENTITY, Part, name_parts
-from leakworth.relations.near import near_copies
+from leakworth.relations.originals import originals
 from leakworth.relations.relation import Relation
 from leakworth.relations.ties import NO_TIE, Tie, Trios, tie
 
@@ -49,20 +47,6 @@ def likely_groups(table: Table) -> Relation:
     strong = [each for each in table.once(group_candidates) if each.is_strong]
     codes = linked([each.codes for each in strong], len(table))
     return Relation(f"rows that share {' or '.join(each.name for each in strong)}", "duplicates", codes, is_guess=True)
-
-
-def copy_sets(table: Table) -> np.ndarray:
-    """Codes for the rows that are copies of each other, exact or near."""
-    found = []
-    for search in (exact_copies, near_copies):
-        with suppress(CheckSkippedError):
-            found += [] if (relation := table.once(search)).is_empty else [relation.components]
-    return linked(found, len(table))
-
-
-def originals(table: Table) -> np.ndarray:
-    """Whether each row is the first of its set of copies."""
-    return ~pd.Index(table.once(copy_sets)).duplicated()
 
 
 def has_groups(table: Table) -> bool:

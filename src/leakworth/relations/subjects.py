@@ -12,7 +12,8 @@ from leakworth.data.matrix import hash_rows, pick
 from leakworth.data.table import Table
 from leakworth.errors import CheckSkippedError
 from leakworth.relations.clumps import find_clumps, whitened_by_neighbours
-from leakworth.relations.likely import has_groups, likely_groups, originals
+from leakworth.relations.likely import has_groups, likely_groups
+from leakworth.relations.originals import originals
 from leakworth.relations.relation import Relation
 from leakworth.relations.space import NEIGHBOURS, feature_space, nearest, others_near
 from leakworth.relations.windows import overlapping_windows
