@@ -36,7 +36,9 @@ def svg(draw: Callable[..., None]) -> Callable[..., str]:
         with matplotlib.rc_context(STYLE), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph")  # the browser's fonts draw the text
             figure, text = Figure((WIDTH, 3), layout="constrained"), io.StringIO()
-            draw(figure.add_subplot(), *data)
+            axes = figure.add_subplot()
+            axes.locator_params("x", nbins=5)  # so that long numbers do not touch
+            draw(axes, *data)
             figure.savefig(text, format="svg", metadata={"Date": None})
         return text.getvalue()
 
