@@ -14,7 +14,7 @@ from leakworth.data.image_files import Found, Problem
 from leakworth.data.image_formats import why_undecodable
 from leakworth.data.pictures import WHITES, first_picture, scaled, white_for
 from leakworth.data.threads import in_threads
-from leakworth.errors import InputError, listing
+from leakworth.errors import InputError, counted, listing
 
 MOST_LISTED = 50
 
@@ -81,6 +81,6 @@ def for_each_image(files: Sequence[Found], work: Callable[[int, bytes], None], t
             f"  {len(details):,} {kind}: {listing(details, MOST_LISTED)}\n" for kind, details in by_kind.items()
         )
         raise InputError(
-            f"{len(problems):,} of {len(files):,} images cannot be used.\n{lines}"
+            f"{len(problems):,} of {counted(len(files), 'image')} cannot be used.\n{lines}"
             "Add or repair the files, name ambiguous ones by their folder, or leave them out."
         )

@@ -15,7 +15,7 @@ from leakworth.data.functions import load_function
 from leakworth.data.image_files import open_images
 from leakworth.data.image_tables import folder_table
 from leakworth.data.read import load_array
-from leakworth.errors import InputError, listing, reading
+from leakworth.errors import InputError, counted, listing, reading
 from leakworth.settings.data import Data
 from leakworth.settings.sources import Source
 
@@ -77,7 +77,7 @@ def _by_row(array: Any, cells: pd.DataFrame, origin: str) -> np.ndarray:
     values = load_array(Path(array)) if is_file else np.asarray(as_frame(array).infer_objects())
     if len(values) != len(cells):
         name = array if is_file else "`embeddings`"
-        raise InputError(f"{name} has {len(values):,} rows, and {origin} has {len(cells):,}.")
+        raise InputError(f"{name} has {counted(len(values), 'row')}, and {origin} has {len(cells):,}.")
     return values
 
 

@@ -10,7 +10,7 @@ from leakworth.data.formats.header import Header
 from leakworth.data.load import Given
 from leakworth.data.read import typed
 from leakworth.data.text import as_text, find_column, is_text
-from leakworth.errors import InputError, listing, reading
+from leakworth.errors import InputError, counted, listing, reading
 from leakworth.settings.data import Data
 
 
@@ -58,7 +58,7 @@ def _named_alike(train: TableFile, test: TableFile, target: str | None) -> tuple
         names = [name for name in names if name != find_column(target, names)]
     if len(own) != len(names):
         raise InputError(
-            f"one has {len(train.all_columns)} columns and the other {len(test.all_columns)}, "
+            f"one has {counted(len(train.all_columns), 'column')} and the other {len(test.all_columns)}, "
             "with no header to match them by. Give both a header, or the same columns."
         )
     renamed = other.cells.rename(columns=dict(zip(own, names, strict=True)))

@@ -7,6 +7,8 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
+from leakworth.errors import counted
+
 
 @cache
 def cpu_info() -> str:
@@ -16,7 +18,7 @@ def cpu_info() -> str:
 def describe_machine() -> str:
     model = re.search(r"model name\s*: (.+)", cpu_info())
     processor = model[1] if model else platform.processor()
-    return f"{processor}, {os.cpu_count()} cores, {platform.system()} {platform.machine()}".lstrip(", ")
+    return f"{processor}, {counted(os.cpu_count() or 1, 'core')}, {platform.system()} {platform.machine()}".lstrip(", ")
 
 
 @cache

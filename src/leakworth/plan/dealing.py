@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from leakworth.data.folds import Fold
-from leakworth.errors import InputError
+from leakworth.errors import InputError, counted
 
 MOST_BUNDLES = 4096
 FEWEST_ALIKE = 10
@@ -19,7 +19,7 @@ def hold_out(units: np.ndarray, test_share: float, seed: int) -> Fold:
     count = int(units.max()) + 1
     held = round(count * test_share)
     if not 0 < held < count:
-        raise InputError(f"Holding out {test_share:.0%} of {count:,} groups leaves one side empty.")
+        raise InputError(f"Holding out {test_share:.0%} of {counted(count, 'group')} leaves one side empty.")
     tested = np.zeros(count, dtype=bool)
     tested[np.random.default_rng(seed).permutation(count)[-held:]] = True
     return Fold(np.flatnonzero(~tested[units]), np.flatnonzero(tested[units]))

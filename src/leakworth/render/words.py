@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import stdev
 from typing import Any
 
-from leakworth.errors import listing
+from leakworth.errors import counted, listing
 from leakworth.price.results import DescribedLeak, DescribedQuestion, Difference, Heading, Scale, StudyResult
 from leakworth.price.standing import Standing
 
@@ -100,7 +100,7 @@ def price(study: StudyResult, leak: DescribedLeak, most_models: int = 4) -> str:
         return f"{leak.cause} was not priced, since no model reads the table"
     verb = "change" if metric.sign > 0 else "lower"
     verb = f"{verb}s" if study.is_in_evaluation(leak) else f"would {verb}"
-    more = f", with {len(parts) - most_models} more models in the tables" if len(parts) > most_models else ""
+    more = f", with {counted(len(parts) - most_models, 'more model')} in the tables" if len(parts) > most_models else ""
     idle = [name for name in study.gains(leak) if Standing(study, name).learned_nothing(leak)]
     whose = f" by {listing(idle)}" * bool(parts[1:])
     doubt = f"; nothing was learned in either arm{whose}, so that says nothing of the leak"
