@@ -11,10 +11,11 @@ import pandas as pd
 from leakworth.api.inflation import InflationResult
 from leakworth.data.arguments import from_arguments
 from leakworth.data.folds import as_fold
-from leakworth.data.load import read_given, with_embeddings
+from leakworth.data.load import Given, read_given, with_embeddings
 from leakworth.data.parts import UNUSED
 from leakworth.errors import InputError
 from leakworth.plan.elsewhere import fold_lines
+from leakworth.price.columns import ColumnChoice
 from leakworth.price.experiment import Experiment
 from leakworth.price.results import StudyResult
 from leakworth.settings.data import Data, Task
@@ -50,6 +51,8 @@ def measure_inflation(
     task: Task = DEFAULTS.task,
     positive: Any = None,
     incomplete_rows: Literal["refuse", "drop"] = DEFAULTS.incomplete_rows,
+    sample_weight: Any = None,
+    params: Mapping[str, Any] | None = None,
     keep_table: bool | None = None,
     leak: str | None = None,
     n_jobs: int = -1,
@@ -61,8 +64,9 @@ def measure_inflation(
 
     Parameters
     ----------
-    model : a scikit-learn estimator or pipeline; or a name or mapping as under a config's `models`, such as "forest".
-    X : a NumPy, pandas, Polars or SciPy sparse table, or the path of a file. It may be None if there are `images`.
+    model : a scikit-learn estimator or pipeline, which gets `X` and `y` as `cross_validate` gives them, and keeps its
+        own seeds at seed 0; or a name or mapping as under a config's `models`, such as "forest".
+    X : NumPy, pandas, Polars or SciPy sparse data, a list, or the path of a file. It may be None if there are `images`.
     y, groups, times, split : arrays, matched by position, or names of columns of `X`. `groups` may hold nested levels.
         `times="@row"` is the order of the rows. `split` may also be a pair `(train, test)`.
     embargo : the gap to leave before the test rows: a number, or a span such as "7 days".
@@ -75,12 +79,15 @@ def measure_inflation(
         for the model's own.
     feature_fn, known_after : builds the features from `X`, and its look-ahead is priced; the delays of late inputs.
     screen : whether to look for copies, windows, matched images and columns that give the target away.
-    metric : a name, a scorer or a function, or a list of them. The result is about the first.
+    metric : a name, a scorer or a function, or a list or dict of them. The result is about the first.
     design, n_splits, test_share : "paired", or the published "kfold" or "holdout"; and their sizes.
     seeds : the seeds, or how many.
     task, positive : "classification" or "regression"; the class that precision, recall and AUC are about.
     incomplete_rows : whether to "refuse" or "drop" rows with no target, group or time.
-    keep_table : whether `X` reaches the model as it is, ids and all. By default it does if the model encodes it.
+    sample_weight : an array or a column that says how much each row counts in training. Scores are not weighted.
+    params : for the estimator's `fit`, as in `cross_validate`. Grouped inner folds get the `groups` by themselves.
+    keep_table : whether all of `X` reaches the model, ids and all. By default it does if your estimator can take it and
+        `y` is an array, or if it needs those columns.
     leak : the name or kind of the leak that the result is about. By default, the one asked for most directly.
     n_jobs : how many cores to use. The result does not depend on it.
 
@@ -96,26 +103,18 @@ def measure_inflation(
     >>> result.leak, result.interval[0] > 0, result.leaky_score > result.correct_score
     ('group', True, True)
     """
-    options = {name: value for name, value in locals().items() if name not in ("model", "leak", "n_jobs")}
-    if not isinstance(model, str | dict):
-        from sklearn.base import is_classifier, is_regressor
+    options = {name: value for name, value in locals().items() if name not in ("model", "leak", "n_jobs", "params")}
+    if _is_estimator(model) and task == "auto":
+        from leakworth.fit.own import task_of
 
-        from leakworth.fit.tabular import reads_tables
-
-        if not (hasattr(model, "fit") and hasattr(model, "get_params")) or isinstance(model, type):
-            raise InputError(f"The first argument must be a scikit-learn estimator, and it is {model!r:.60}.")
-        if task == "auto":
-            options["task"] = (
-                "classification" if is_classifier(model) else "regression" if is_regressor(model) else task
-            )
-        options["keep_table"] = reads_tables(model) and images is None if keep_table is None else keep_table
-    return Study(**options).measure(model, leak, n_jobs)
+        options["task"] = task_of(model)
+    return Study(**options).measure(model, leak, n_jobs, params)
 
 
 class Study:
     """A data set and its planned arms, to price several models on the same folds, or one that is trained elsewhere.
 
-    The parameters are those of `measure_inflation`, less `model`, `leak` and `n_jobs`, which `measure` takes.
+    The parameters are those of `measure_inflation`, less `model`, `leak`, `n_jobs` and `params`, which `measure` takes.
 
     Examples
     --------
@@ -146,6 +145,7 @@ class Study:
         n_splits: int = DEFAULTS.folds,
         seeds: Sequence[int] | int = tuple(DEFAULTS.seeds),
         positive: Any = None,
+        sample_weight: Any = None,
         keep_table: bool | None = None,
         **settings: Any,
     ) -> None:
@@ -156,32 +156,40 @@ class Study:
             X = read_given(Data.of(images=pictures)).cells.reset_index(drop=True)
         sides = split if isinstance(split, tuple) and len(split) == 2 else None
         arguments = {"y": y, "groups": groups, "times": times, "split": None if sides else split}
-        arguments["images"] = None if pictures else images
-        given, roles = from_arguments(X, arguments, bool(keep_table and not feature_fn), True, settings.get("header"))
-        if sides:
-            roles["split"] = name = "split (given)" if "split" in given.cells else "split"
-            given = replace(given, cells=given.cells.assign(**{name: _parts(sides, len(given.cells))}))
-        if feature_fn:  # which makes the features, from X as it came
-            given, roles = replace(given, native=None if given.origin else X), roles | {"features": []}
-        if "image" in roles:
-            pictures = {"column": roles.pop("image")}
-        study = StudySettings.of(
-            **roles | {name: value for name, value in settings.items() if name != "features" or np.size(value)},
-            images=pictures,
-            embargo=None if embargo is None else str(embargo),
-            positive=None if positive is None else str(positive),
-            feature_function=feature_fn,
-            known_after={name: str(delay) for name, delay in (known_after or {}).items()},
-            folds=n_splits,
-            seeds=range(seeds) if isinstance(seeds, int) else [int(seed) for seed in seeds],
-        )
-        metrics = list(metric) if isinstance(metric, list | tuple) else [metric]
-        self.experiment = Experiment(with_embeddings(given, embeddings), study, metrics)
+        arguments |= {"images": None if pictures else images, "sample_weight": sample_weight}
+        metrics = metric if isinstance(metric, list | tuple | dict) else [metric]
 
-    def measure(self, model: Any, leak: str | None = None, n_jobs: int = -1) -> InflationResult:
+        def inputs(whole: bool) -> tuple[Given, StudySettings]:
+            given, roles = from_arguments(X, arguments, whole and not feature_fn, True, settings.get("header"))
+            if sides:
+                roles["split"] = name = "split (given)" if "split" in given.cells else "split"
+                given = replace(given, cells=given.cells.assign(**{name: _parts(sides, len(given.cells))}))
+            if feature_fn:  # which makes the features, from X as it came
+                given, roles = replace(given, native=None if given.origin else X), roles | {"features": []}
+            return with_embeddings(given, embeddings), StudySettings.of(
+                images={"column": roles.pop("image")} if "image" in roles else pictures,
+                **roles | {name: value for name, value in settings.items() if name != "features" or np.size(value)},
+                embargo=None if embargo is None else str(embargo),
+                positive=None if positive is None else str(positive),
+                feature_function=feature_fn,
+                known_after={name: str(delay) for name, delay in (known_after or {}).items()},
+                folds=n_splits,
+                seeds=range(seeds) if isinstance(seeds, int) else [int(seed) for seed in seeds],
+            )
+
+        self.experiment = Experiment(*inputs(bool(keep_table)), metrics)
+        self._choice = None
+        if keep_table is None and self.experiment.table.native is not None and not self.experiment.table.image:
+            self._choice = ColumnChoice(self.experiment, *inputs(True), metrics, holds_target=isinstance(y, str))
+
+    def measure(
+        self, model: Any, leak: str | None = None, n_jobs: int = -1, params: Mapping[str, Any] | None = None
+    ) -> InflationResult:
         """Train the model in every arm, and return the `InflationResult`."""
+        if _is_estimator(model) and self._choice and self._choice.matters:
+            return self._result(*self._choice.run(model, leak, n_jobs, params), leak)
         self.experiment.leak(leak)  # a wrong name is refused before the training
-        return self._result(self.experiment.run(model, n_jobs), leak)
+        return self._result(self.experiment, self.experiment.run(model, n_jobs, params), leak)
 
     def folds(self) -> pd.DataFrame:
         """A line for each `seed`, `arm`, `fold` and `row` of `X`, with its `side` and the columns to `withhold`."""
@@ -189,12 +197,21 @@ class Study:
 
     def score(self, predictions: pd.DataFrame, leak: str | None = None) -> InflationResult:
         """The result for the lines of `folds`, whose test lines have `predicted` and perhaps each `p(CLASS)`."""
-        return self._result(self.experiment.score(predictions), leak)
+        return self._result(self.experiment, self.experiment.score(predictions), leak)
 
-    def _result(self, study: StudyResult, leak: str | None) -> InflationResult:
+    def _result(self, experiment: Experiment, study: StudyResult, leak: str | None) -> InflationResult:
         model, metric = next(iter(study.models)), study.metrics[0].name
         priced = [each for each in study.leaks if each.name in study.models[model].inflation]
-        return InflationResult(study, self.experiment.leak(leak, priced).name, model, metric)
+        return InflationResult(study, experiment.leak(leak, priced).name, model, metric)
+
+
+def _is_estimator(model: Any) -> bool:
+    """Or else it is named as in a config."""
+    if isinstance(model, str | dict):
+        return False
+    if not (hasattr(model, "fit") and hasattr(model, "get_params")) or isinstance(model, type):
+        raise InputError(f"The first argument must be a scikit-learn estimator, and it is {model!r:.60}.")
+    return True
 
 
 def _parts(sides: tuple[Any, Any], rows: int) -> np.ndarray:

@@ -41,7 +41,7 @@ def add_flags(parser: Any, *keys: str) -> None:
             details["choices"] = get_args(field.annotation)
         elif isinstance(default, list):
             details["action"] = "append"
-        if key in (*COLUMNS, "target", "entity", "split"):
+        if key in (*COLUMNS, "target", "entity", "split", "weight"):
             details["metavar"] = "COLUMN"
         if default:
             shown = [getattr(each, "label", each) for each in default] if isinstance(default, list) else [default]

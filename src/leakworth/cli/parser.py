@@ -86,7 +86,7 @@ def _measure(command: argparse.ArgumentParser) -> None:
     Exits 0 when it has measured, whatever it found, and 2 if the input cannot be used.
     """
     command.add_argument("table", type=Path)
-    _settings(command, "columns", *ROLES, "split", "features", "where", "incomplete_rows", "array")
+    _settings(command, "columns", *ROLES, "split", "weight", "features", "where", "incomplete_rows", "array")
     _settings(command, "further leaks", "suspect", "trusted", "preprocess", "feature_function", "known_after", "screen")
     how = _settings(command, "training", "models", "metrics", "positive", "design", "folds", "test_share", "seeds")
     elsewhere = how.add_mutually_exclusive_group()

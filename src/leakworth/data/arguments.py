@@ -10,6 +10,7 @@ import pandas as pd
 
 from leakworth.data.cells import open_table
 from leakworth.data.load import Given, as_frame, with_embeddings
+from leakworth.data.native import as_native
 from leakworth.data.prepare import make_table
 from leakworth.data.table import Table
 from leakworth.data.text import distinct_names, find_column
@@ -18,7 +19,15 @@ from leakworth.errors import InputError
 from leakworth.settings.data import Data
 
 # Each argument, and the setting that names its columns.
-ROLES = {"y": "target", "groups": "group", "times": "time", "entities": "entity", "split": "split", "images": "image"}
+ROLES = {
+    "y": "target",
+    "groups": "group",
+    "times": "time",
+    "entities": "entity",
+    "split": "split",
+    "images": "image",
+    "sample_weight": "weight",
+}
 MAY_BE_SEVERAL = ("y", "groups", "times")
 
 
@@ -40,14 +49,14 @@ def from_arguments(
 ) -> tuple[Given, dict[str, Any]]:
     """The cells, and the settings that name their roles. An argument names columns of `X`, or is matched by position.
 
-    With `keep_table`, a model gets `X` as it is. Otherwise a column of `X` that equals an argument of its name is that
+    With `keep_table`, every column is a feature. Otherwise a column of `X` that equals an argument of its name is that
     argument, and no feature. An audit has to report a target that is left in `X`, so that needs `drops_target`.
     """
     origin = str(X) if isinstance(X, str | PathLike) else ""
-    native = X.tocsr() if hasattr(X, "tocsr") else None
+    native = None if X is None or origin else as_native(X)
     file = open_table(Path(X), header) if origin else None
-    frame = None if X is None or native is not None else file.cells if file else as_frame(X)
-    rows = None if X is None else (frame if native is None else native).shape[0]  # type: ignore[union-attr]
+    frame = None if X is None or hasattr(X, "tocsr") else file.cells if file else as_frame(native)
+    rows = None if X is None else (native if frame is None else frame).shape[0]  # type: ignore[union-attr]
     roles, arrays = {}, {}
     for argument, given in arguments.items():
         if names := _as_names(given, rows):
@@ -79,11 +88,18 @@ def from_arguments(
     if frame is not None and not origin:
         if keep_table or not any(isinstance(name, str) for name in frame.columns):  # no column may go missing
             settings["features"] = [name for name in own if name not in taken]
-        if keep_table:
-            native = frame.iloc[:, [name not in taken for name in own]]
         labels = [name for name in roles.get("y", []) if name in cells and cells[name].dtype.kind not in "iufb"]
         settings["categorical"] = [*labels, *cells.columns[cells.dtypes.map(lambda kind: kind.name) == "category"]]
-    return Given(cells, origin, native=native, notes=file.notes if file else ()), settings
+    y = None if origin else _own_target(arguments.get("y"), cells, settings.get("target"))
+    notes = file.notes if file else ()
+    return Given(cells, origin, native=native, notes=notes, width=len(own), native_target=y), settings
+
+
+def _own_target(y: Any, cells: pd.DataFrame, name: Any) -> Any:
+    """With the user's own values, which class weights and the like are keyed by."""
+    if isinstance(y, pd.Series):
+        return y
+    return np.asarray(cells[name]) if isinstance(name, str) and name in cells else None
 
 
 def _as_names(given: Any, rows: int | None) -> list[str]:

@@ -29,9 +29,11 @@ class Given:
     cells: pd.DataFrame
     origin: str = ""  # what messages call the file; cells from Python have none
     embeddings: np.ndarray | None = None
-    native: Any = None  # becomes `Table.native`
+    native: Any = None  # X as it came from Python
     notes: tuple[str, ...] = ()  # what was guessed about the file's layout
     file: TableFile | None = None  # kept only to be written again, as it is as large as the cells
+    width: int = 0  # so many of the cells' columns, the first, are those of `native`
+    native_target: Any = None
 
 
 def read_given(
@@ -84,8 +86,11 @@ def _by_row(array: Any, cells: pd.DataFrame, origin: str) -> np.ndarray:
 def as_frame(table: Any) -> pd.DataFrame:
     """NumPy, pandas or Polars data as a pandas frame. Axes past the second are flattened."""
     if type(table).__module__.startswith("polars"):
-        return pd.DataFrame((table.collect() if hasattr(table, "collect") else table).to_pandas())
-    if isinstance(table, pd.Series | pd.DataFrame | pd.Index | list | tuple | dict):
+        table = table.collect() if hasattr(table, "collect") else table
+    if hasattr(table, "to_pandas"):
+        return pd.DataFrame(table.to_pandas())
+    is_stack = isinstance(table, list | tuple) and len(table) > 0 and getattr(table[0], "ndim", 0) > 1
+    if isinstance(table, pd.Series | pd.DataFrame | pd.Index | list | tuple | dict) and not is_stack:
         return pd.DataFrame(table)
     array = np.asarray(table)
     if array.ndim == 0:

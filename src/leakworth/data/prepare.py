@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from leakworth.data.columns import FEWEST_IDS, describe_columns
 from leakworth.data.ids import SUBJECTS, read_ids
 from leakworth.data.labels import read_labels
 from leakworth.data.load import ARRAY, Given
+from leakworth.data.native import count_rows, take_columns, take_rows
 from leakworth.data.parts import find_split_column
 from leakworth.data.read import typed
 from leakworth.data.table import COMPUTED, ENTITY, TIME, Table
@@ -33,6 +35,9 @@ def make_table(given: Given, data: Data, to_fit: bool = False) -> Table:
         table = _with_roles(given, data, to_fit)
         if to_fit:
             _require_fit(table)
+            table = replace(table, unfit=table.unfit or _too_large(table))
+            if table.unfit and given.native is None:
+                raise InputError(table.unfit)
         elif data.entity and not data.time:
             raise InputError("an order per entity needs times.")
         return table
@@ -54,12 +59,14 @@ def _with_roles(given: Given, data: Data, to_fit: bool) -> Table:
     def named(*names: str | None) -> list[str]:
         return [name if name in columns else find_column(name, columns) for name in names if name is not None]
 
+    is_sparse = hasattr(given.native, "tocsr")
     is_labelled = data.images and not data.table and LABEL in cells and (to_fit or cells[LABEL].notna().any())
     target, split = named(*data.targets or [LABEL] * bool(is_labelled)), named(data.split)
     groups, images = named(*(group.column for group in data.group)), named(data.images.column if data.images else None)
     times, entity = named(*(name for name in data.time if name != ROW_ORDER)), named(data.entity)
-    wanted, suspects = named(*data.features), named(*data.suspect)
+    wanted, weight = named(*data.features), named(data.weight)
     trusted = [name if name in (ROW_ORDER, SUBJECTS) else named(name)[0] for name in data.trusted]
+    suspects = _positions(data.suspect, given.native.shape[1]) if is_sparse else named(*data.suspect)
     excluded, categorical = named(*data.exclude), named(*data.categorical)
     layout = list(given.notes)
     if not split and (found := find_split_column(cells, [*target, *excluded, *wanted])):
@@ -68,7 +75,7 @@ def _with_roles(given: Given, data: Data, to_fit: bool) -> Table:
             f"column {found} was taken for the split; if it is none, name another with --split, or exclude it"
         )
     roles = {"target": target, "group": groups, "time": times, "entity": entity, "split": split, "image": images}
-    reserved = _reserve(roles)
+    reserved = _reserve(roles | {"weight": weight})
     withheld = dict.fromkeys(excluded, "excluded") | reserved
     for name in [*wanted, *suspects]:
         if name in reserved or (name in suspects and name in withheld):
@@ -81,6 +88,7 @@ def _with_roles(given: Given, data: Data, to_fit: bool) -> Table:
     cells = _take(cells, rows)
     keys = {name: read_ids(cells[name], group.pattern) for name, group in zip(groups, data.group, strict=True)}
     keys |= {name: read_labels(cells[name], as_spelt=name in categorical) for name in target}
+    keys |= {name: _read_weights(cells[name]) for name in weight if name not in keys}
     image = next((f"{name} (file)" if name in groups else name for name in images), None)  # it may hold a group too
     keys |= {image: read_ids(cells[images[0]]).str.strip()} if image else {}
     if data.time:
@@ -98,9 +106,20 @@ def _with_roles(given: Given, data: Data, to_fit: bool) -> Table:
     frame = frame.assign(**{ENTITY: read_ids(cells[entity[0]])}) if entity else frame
 
     read = [name for name in cells.columns if name.removeprefix(COMPUTED) not in withheld]
-    values = typed(cells[read], categorical, lenient=not (to_fit or given.origin))
+    try:
+        values, unfit = typed(cells[read], categorical, lenient=not (to_fit or given.origin)), ""
+    except InputError as error:
+        if given.native is None:
+            raise
+        values, unfit = typed(cells[read], categorical, lenient=True), str(error)
     chosen = {*wanted, *suspects, *trusted, *(name for name in columns if COMPUTED + name in cells)}
     guessed = _no_features(values[[name for name in read if name.removeprefix(COMPUTED) not in chosen]], frame[groups])
+    if to_fit and given.native is not None and len(guessed) == len(read) and not images:  # then they are what was meant
+        guessed = {}
+    features = [name for name in read if name not in guessed and not name.startswith(COMPUTED)]
+    native = _take(given.native, rows) if to_fit or is_sparse else None
+    if native is not None and len(features) < given.width:
+        native = take_columns(native, cells.columns.get_indexer(features).tolist()) if features else None
     unread = cells[[name for name in withheld if name not in keys]]
     outcome = (
         as_target(frame[target[0]], "classification" if target[0] in categorical else data.task) if target else None
@@ -112,7 +131,7 @@ def _with_roles(given: Given, data: Data, to_fit: bool) -> Table:
         next(iter(target), None),
         outcome is not None and outcome.classes is not None,
         groups,
-        [name for name in read if name not in guessed and not name.startswith(COMPUTED)],
+        features,
         {name: reason for name, reason in (withheld | guessed).items() if name not in target},
         list(guessed),
         suspects,
@@ -126,15 +145,33 @@ def _with_roles(given: Given, data: Data, to_fit: bool) -> Table:
         layout=layout,
         other_targets=target[1:],
         embeddings=_take(given.embeddings, rows),
-        native=_take(given.native, rows),
+        native=native,
+        native_target=_take(given.native_target, rows),
+        weight=next(iter(weight), None),
+        names_positive=data.positive is not None,
+        unfit=unfit,
     )
 
 
 def _take(table: Any, rows: np.ndarray) -> Any:
     """Those rows, with no copy if they are all."""
-    if table is None or table.shape[0] == len(rows):
-        return table
-    return table.iloc[rows] if isinstance(table, pd.DataFrame) else table[rows]
+    return table if table is None or count_rows(table) == len(rows) else take_rows(table, rows)
+
+
+def _positions(names: list[str], width: int) -> list[str]:
+    """A sparse matrix has only those to name its columns by."""
+    for name in names:
+        if not name.isdecimal() or int(name) >= width:
+            raise InputError(f"there is no column {name!r}. Those of a sparse matrix are numbered 0 to {width - 1:,}.")
+    return names
+
+
+def _read_weights(cells: pd.Series) -> pd.Series:
+    written = typed(cells.to_frame()).iloc[:, 0]
+    weights = pd.to_numeric(written, errors="coerce").astype(float)
+    if (wrong := written.notna() & ~weights.between(0, np.inf, inclusive="left")).any():
+        raise InputError(f"the weight {cells.name!r} is no number from 0 up in row {listing(cells.index[wrong])}.")
+    return weights
 
 
 def _reserve(columns_by_role: dict[str, list[str]]) -> dict[str, str]:
@@ -215,12 +252,14 @@ def _require_fit(table: Table) -> None:
     if not (table.features or table.image or table.is_sparse):
         reasons = listing((f"{name} ({reason})" for name, reason in table.withheld.items()), 10)
         raise InputError(f"no column is left as a feature: {reasons}. List some under `features`.")
+    table.parts  # noqa: B018 (a split that cannot be read is refused here, where the file's name is known)
+
+
+def _too_large(table: Table) -> str:
     computed = [COMPUTED + name for name in table.looking_ahead]
     floats = table.frame[[*table.features, *computed]].select_dtypes("floating")
     rows, columns = np.nonzero(np.abs(floats.to_numpy(float, na_value=np.nan)) > 3e38)
-    if len(rows):
-        places = listing(floats.index[rows[columns == columns[0]]])
-        raise InputError(
-            f"column {floats.columns[columns[0]]!r} is infinite or too large in row {places}. Empty those cells."
-        )
-    table.parts  # noqa: B018 (a split that cannot be read is refused here, where the file's name is known)
+    if not len(rows):
+        return ""
+    places = listing(floats.index[rows[columns == columns[0]]])
+    return f"column {floats.columns[columns[0]]!r} is infinite or too large in row {places}. Empty those cells."

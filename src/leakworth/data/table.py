@@ -47,7 +47,11 @@ class Table:
     layout: list[str] = field(default_factory=list)  # what was guessed about the file's rows and its split column
     other_targets: list[str] = field(default_factory=list)  # further labels, which only the target check reads
     embeddings: np.ndarray | None = None
-    native: Any = None  # from Python: the sparse matrix or frame that the user's estimator takes as it is
+    native: Any = None  # from Python: the features as they came, for the user's estimator
+    native_target: Any = None
+    weight: str | None = None
+    names_positive: bool = False  # whether the user chose the positive class
+    unfit: str = ""  # why only a model of the user's may read these features
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -104,6 +108,10 @@ class Table:
     def truth(self) -> np.ndarray:
         """Each row's position in `classes`, or its quantity."""
         return self.outcome.strata if self.is_classification else self.outcome.values
+
+    @cached_property
+    def sample_weights(self) -> np.ndarray:
+        return self.frame[self.weight].to_numpy(float)
 
     @property
     def classes(self) -> list:

@@ -3,15 +3,44 @@
 from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 
 from leakworth.errors import InputError, suggestion
-from leakworth.fit.learner import Materials
+from leakworth.fit.learner import Job, Materials, Output
+from leakworth.fit.predictions import PROBABILITY
+from leakworth.fit.tabular import TabularLearner
 from leakworth.settings.model import Model
 
 RARE = 1 / 4  # of the largest class's rows; below it, a model may never predict the class, with a leak or without
 
 
-def default_params(model: Model, materials: Materials) -> dict[str, Any]:
+class Learner(TabularLearner):
+    def __init__(self, model: Model, materials: Materials) -> None:
+        super().__init__(model, materials)
+        self.params = _default_params(model, materials) | model.params
+        self.estimator = _build(model, self.params, self.table.is_classification)
+        self.words = _describe(model, self.estimator, self.table.is_classification)
+        if self.table.weight and model.model == "nearest":
+            raise InputError(f"{model.label} cannot weigh its rows. Choose another model, or exclude the weights.")
+
+    def fit_predict(self, job: Job) -> Output:
+        table, train, estimator = self.table, self.training_rows(job), clone(self.estimator)
+        if hasattr(estimator, "random_state"):
+            estimator.set_params(random_state=job.seed)
+        X = self.numbers(job, "impute", *["scale"] * (self.model.model in ("linear", "nearest")))
+        if table.is_sparse and self.model.model == "boosting":
+            X = X.toarray()
+        y = np.asarray(table.classes)[table.truth[train]] if table.classes else table.truth[train]
+        estimator.fit(X[train], y, **{"sample_weight": table.sample_weights[train]} if table.weight else {})
+        self.count_parameters(estimator)
+        if not table.classes:
+            return estimator.predict(X[job.fold.test]), None, PROBABILITY
+        scores, kind = self.class_scores(estimator, X[job.fold.test], np.unique(table.truth[train]))
+        assert scores is not None
+        return scores.argmax(1), scores, kind
+
+
+def _default_params(model: Model, materials: Materials) -> dict[str, Any]:
     """The published protocols are kept as they were published."""
     table = materials.table
     if not table.classes or model.model == "nearest" or materials.design != "paired":
@@ -20,7 +49,7 @@ def default_params(model: Model, materials: Materials) -> dict[str, Any]:
     return {"class_weight": "balanced"} if counts.min() < RARE * counts.max() else {}
 
 
-def build(model: Model, params: dict[str, Any], has_classes: bool) -> Any:
+def _build(model: Model, params: dict[str, Any], has_classes: bool) -> Any:
     if model.model == "linear":
         from sklearn.linear_model import LogisticRegression, Ridge
 
@@ -44,7 +73,7 @@ def build(model: Model, params: dict[str, Any], has_classes: bool) -> Any:
     return estimator.set_params(**params)
 
 
-def describe(model: Model, estimator: Any, has_classes: bool) -> str:
+def _describe(model: Model, estimator: Any, has_classes: bool) -> str:
     """As a paper's methods would name it."""
     if model.model == "linear":
         words = f"a {'logistic' if has_classes else 'ridge'} regression on standardised features"

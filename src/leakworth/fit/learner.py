@@ -1,22 +1,46 @@
 """What every kind of model provides to the engine."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from leakworth.data.folds import Fold
 from leakworth.data.table import Table
-from leakworth.fit.inputs import Encoded, features_for
+from leakworth.errors import InputError
+from leakworth.fit.encoded import Encoded
+from leakworth.fit.inputs import features_for, oversampled
 from leakworth.fit.weights import Weights
-from leakworth.plan.plan import Inputs
+from leakworth.plan.plan import CORRECT, Inputs, Plan
 from leakworth.settings.design import Protocol
 from leakworth.settings.model import Model
 
 # The predicted classes or quantities, the scores by class, and whether those are probabilities or decisions.
 Output = tuple[np.ndarray, np.ndarray | None, str]
+
+
+class FitError(InputError):
+    """The model itself raised."""
+
+
+class UnfitTableError(FitError):
+    """It raises on the whole table too, and so may do better with other columns."""
+
+
+def brief(error: BaseException | None) -> str:
+    """The start of an error's first line, to quote in a sentence."""
+    return f"{type(error).__name__}: {error}".splitlines()[0][:200].rstrip(". :")
+
+
+class Job(NamedTuple):
+    """All that one fit depends on."""
+
+    fold: Fold
+    inputs: Inputs
+    seed: int
+    keeps_own_seeds: bool = False  # those that the user's estimator came with
 
 
 @dataclass(frozen=True)
@@ -29,6 +53,8 @@ class Materials:
     vectors: np.ndarray | None = None  # frozen features of the images
     weights: Weights | None = None  # to fine-tune, or behind the vectors
     design: Protocol = "paired"
+    fit_params: Mapping[str, Any] = field(default_factory=dict)  # those as long as the table are by row
+    may_encode: bool = True  # a table that the user's estimator cannot take
 
 
 class BaseLearner(ABC):
@@ -44,16 +70,31 @@ class BaseLearner(ABC):
         self.model, self.materials, self.table = model, materials, materials.table
         self.params, self.vectors = model.params, materials.vectors
         self.sees = list(self.table.features)
+        self.versions: dict[str, str] = {}  # of further libraries
+        self.suspects: tuple[str, ...] = ()
         self._encoded: dict[Any, Encoded] = {}
 
-    def encoded(self, inputs: Inputs) -> Encoded:
-        key = inputs.hidden, inputs.as_computed
+    def begin(self, plans: Sequence[Plan]) -> None:
+        """Called before the first fit."""
+        self.suspects = plans[0].arms[CORRECT].inputs.hidden
+
+    def adapt(self, error: FitError) -> None:
+        """Called after a fit has failed. Raise, unless all the fits are worth starting again."""
+        raise error
+
+    def numbers(self, job: Job, *implied: str, shuffle: bool = False) -> Any:
+        """Every row, encoded. Only the study's own steps are ever fitted on all rows, and never the `implied` ones."""
+        key, steps = (job.inputs.hidden, job.inputs.as_computed, shuffle), self.materials.steps
         if key not in self._encoded:
-            if self.table.is_sparse:
-                self._encoded[key] = Encoded(self.table.native, np.empty((len(self.table), 0), np.intp))
-            else:
-                self._encoded[key] = Encoded.of(features_for(self.table, inputs), self.vectors)
-        return self._encoded[key]
+            X = features_for(self.table, job.inputs, shuffle=shuffle)
+            self._encoded[key] = Encoded.of(self.table, X, self.vectors, self.suspects)
+        on_all = [step for step in steps if job.inputs.is_global(step)]
+        return self._encoded[key].prepared(self.table, {*steps, *implied}, job.fold.train, on_all)
+
+    def training_rows(self, job: Job) -> np.ndarray:
+        if self.reads_table and "oversample" in self.materials.steps:
+            return oversampled(self.table, job.fold.train, job.inputs, job.seed)
+        return job.fold.train
 
     @abstractmethod
-    def fit_predict(self, fold: Fold, inputs: Inputs, seed: int) -> Output: ...
+    def fit_predict(self, job: Job) -> Output: ...

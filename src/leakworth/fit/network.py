@@ -7,14 +7,12 @@ import numpy as np
 import torch
 from torch import nn
 
-from leakworth.data.folds import Fold
 from leakworth.data.functions import load_function
+from leakworth.errors import InputError, counted
 from leakworth.fit.cnn import Pooled, build_cnn
 from leakworth.fit.device import Device, as_floats
-from leakworth.fit.inputs import oversampled
-from leakworth.fit.learner import BaseLearner, Materials, Output
+from leakworth.fit.learner import BaseLearner, Job, Materials, Output
 from leakworth.fit.predictions import PROBABILITY
-from leakworth.plan.plan import Inputs
 from leakworth.settings.model import Model, Recipe
 
 Loader = Callable[[np.ndarray, bool], torch.Tensor]  # a batch of rows, augmented or not
@@ -38,7 +36,12 @@ class Learner(BaseLearner):
 
     def __init__(self, model: Model, materials: Materials) -> None:
         super().__init__(model, materials)
+        if self.table.weight:
+            raise InputError(f"{model.label} cannot weigh its rows. Choose another model, or exclude the weights.")
         self.recipe = Recipe.model_validate(model.params)
+        self.words = f"{_architecture(model)}, trained for {counted(self.recipe.epochs, 'epoch')}"
+        # Channels last is faster, but the user's own module may call `view`, which needs the usual layout.
+        self.layout = torch.contiguous_format if model.torch else torch.channels_last
         self.device = Device(self.recipe)
         self.processor, self.may_be_copied = str(self.device), not self.device.is_cuda
         if (images := materials.images) is not None:
@@ -46,17 +49,15 @@ class Learner(BaseLearner):
             self.orders = symmetries(images.shape[1]).to(self.device.name)
             self.on_card = torch.tensor(images, device="cuda") if self.device.has_room_for(images.nbytes) else None
 
-    def fit_predict(self, fold: Fold, inputs: Inputs, seed: int) -> Output:
-        with self.device.seeded(seed):
-            return self._fit_predict(fold, inputs, seed)
+    def fit_predict(self, job: Job) -> Output:
+        with self.device.seeded(job.seed):
+            return self._fit_predict(job)
 
-    def _fit_predict(self, fold: Fold, inputs: Inputs, seed: int) -> Output:
-        load = self._table_loader(fold, inputs) if self.reads_table else self._load_images
-        resampled = self.reads_table and "oversample" in self.materials.steps
-        train = oversampled(self.table, fold.train, inputs, seed) if resampled else fold.train
+    def _fit_predict(self, job: Job) -> Output:
+        load, train = self._table_loader(job) if self.reads_table else self._load_images, self.training_rows(job)
         truth, classes = self.table.truth[train], len(self.table.classes)
         network = self._build(tuple(load(train[:1], False).shape[1:]), classes or 1)
-        network.to(self.device.name, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        network.to(self.device.name, memory_format=self.layout)  # type: ignore[call-overload]
         self.parameters = sum(parameter.numel() for parameter in network.parameters())
         if classes:
             targets = torch.from_numpy(truth).to(self.device.name)
@@ -68,7 +69,7 @@ class Learner(BaseLearner):
 
         network.eval()
         with torch.inference_mode(), self.device.autocast():
-            batches = np.array_split(fold.test, math.ceil(len(fold.test) / self.recipe.batch_size))
+            batches = np.array_split(job.fold.test, math.ceil(len(job.fold.test) / self.recipe.batch_size))
             outputs = torch.cat([network(load(rows, False)).float() for rows in batches])
         if not classes:
             return outputs.flatten().cpu().numpy() * truth.std() + truth.mean(), None, PROBABILITY
@@ -106,10 +107,19 @@ class Learner(BaseLearner):
             images = torch.from_numpy(self.materials.images[rows]).to(self.device.name)
         else:
             images = self.on_card[torch.from_numpy(rows)]
-        return as_floats(augment(images, self.orders) if augmented else images)
+        return as_floats(augment(images, self.orders) if augmented else images).contiguous(memory_format=self.layout)
 
-    def _table_loader(self, fold: Fold, inputs: Inputs) -> Loader:
-        steps = {*self.materials.steps, "impute", "scale"}
-        X = self.encoded(inputs).prepared(self.table, steps, fold.train, inputs.global_step)
-        features = torch.tensor(X, dtype=torch.float32, device=self.device.name)
-        return lambda rows, _: features[torch.from_numpy(rows)]
+    def _table_loader(self, job: Job) -> Loader:
+        X = self.numbers(job, "impute", "scale")
+        features = torch.tensor(
+            X.toarray() if self.table.is_sparse else X, dtype=torch.float32, device=self.device.name
+        )
+        return lambda rows, _: features[torch.from_numpy(rows)].contiguous()
+
+
+def _architecture(model: Model) -> str:
+    if model.torch:
+        return f"the network of {model.torch}"
+    if model.model == "cnn":
+        return "a convolutional network of four blocks"
+    return f"a ResNet-18 from {model.weights or 'scratch'}"

@@ -12,11 +12,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from leakworth.data.records import Record
-from leakworth.errors import InputError, LeakworthError
-from leakworth.fit.learner import BaseLearner, Materials
+from leakworth.errors import LeakworthError
+from leakworth.fit.learner import BaseLearner, FitError, Job, Materials
 from leakworth.fit.machine import describe_machine, versions
 from leakworth.fit.predictions import Predictions
-from leakworth.plan.plan import CORRECT, UNTOUCHED, Arm, Plan
+from leakworth.plan.plan import CORRECT, UNTOUCHED, Plan
 from leakworth.settings.model import Model
 
 WORTH_THREADS, WORTH_PROCESSES = 0.02, 6  # seconds for one fit, and for all of them
@@ -41,9 +41,8 @@ class Training(Record):
 class Fit(NamedTuple):
     seed: int
     name: str
-    arm: Arm
     fold: int
-    model_seed: int
+    job: Job
 
 
 def make_learner(model: Model, materials: Materials, *estimator: Any) -> BaseLearner:
@@ -52,20 +51,20 @@ def make_learner(model: Model, materials: Materials, *estimator: Any) -> BaseLea
 
 
 def fit_fold(learner: BaseLearner, fit: Fit) -> Predictions:
-    fold, table = fit.arm.folds[fit.fold], learner.table
+    fold, table = fit.job.fold, learner.table
     folds = np.full(len(fold.test), fit.fold)
     if table.classes and np.ptp(labels := table.truth[fold.train]) == 0:  # any model would answer this one class
         predicted = np.full(len(fold.test), labels[0])
         return Predictions(fold.test, folds, predicted, np.eye(len(table.classes))[predicted], kind="")
     try:
-        predicted, scores, kind = learner.fit_predict(fold, fit.arm.inputs, fit.model_seed)
+        predicted, scores, kind = learner.fit_predict(fit.job)
         if not np.isfinite(predicted).all() or (scores is not None and not np.isfinite(scores).all()):
             raise ValueError("its predictions are not finite")
     except LeakworthError:
         raise
     except Exception as error:  # the user's own model may raise anything
         place = f"fold {fit.fold} of the arm {fit.name!r}, seed {fit.seed}"
-        raise InputError(
+        raise FitError(
             f"{learner.model.label} could not be fitted on {place}: {type(error).__name__}: {error}"
         ) from error
     return Predictions(fold.test, folds, predicted, scores, kind)
@@ -81,7 +80,13 @@ def train(
     # Sums depend on the thread count. A model's own warnings would repeat for every fit.
     with threadpool_limits(1), warnings.catch_warnings(action="once"):
         warnings.filterwarnings("ignore", module="sklearn.feature_selection")  # of a suspect that we made constant
-        done = dict(zip(distinct, _fit_all(learner, list(distinct.values()), n_jobs), strict=True))
+        learner.begin(plans)
+        done = None
+        while done is None:
+            try:
+                done = dict(zip(distinct, _fit_all(learner, list(distinct.values()), n_jobs), strict=True))
+            except FitError as error:
+                learner.adapt(error)
     parts: dict[int, dict[str, list[Predictions]]] = {plan.seed: defaultdict(list) for plan in plans}
     for fit in fits:
         parts[fit.seed][fit.name].append(done[_identity(fit)])
@@ -97,7 +102,7 @@ def train(
         seconds=time.perf_counter() - started,
         processor=learner.processor,
         machine=describe_machine(),
-        versions=versions(learner.library) | (weights.version if weights else {}),
+        versions=versions(learner.library) | learner.versions | (weights.version if weights else {}),
     )
     return [{name: Predictions.joined(made) for name, made in arms.items()} for arms in parts.values()], record
 
@@ -105,16 +110,20 @@ def train(
 def _fits(learner: BaseLearner, plan: Plan) -> list[Fit]:
     seed = 0 if plan.design == "kfold" else plan.seed  # that protocol's grouped arm is the same at every seed
     return [
-        Fit(plan.seed, name, arm, fold, int(np.random.SeedSequence([seed, fold]).generate_state(1)[0]))
+        Fit(plan.seed, name, at, Job(fold, arm.inputs, _model_seed(seed, at), keeps_own_seeds=seed == 0))
         for name, arm in plan.arms.items()
         if learner.reads_table or name == UNTOUCHED or arm.inputs == plan.arms[CORRECT].inputs
-        for fold in range(len(arm.folds))
+        for at, fold in enumerate(arm.folds)
     ]
 
 
+def _model_seed(seed: int, fold: int) -> int:
+    return int(np.random.SeedSequence([seed, fold]).generate_state(1)[0])
+
+
 def _identity(fit: Fit) -> tuple:
-    train, test = fit.arm.folds[fit.fold]
-    return fit.fold, fit.model_seed, fit.arm.inputs, hash(train.tobytes()), hash(test.tobytes())
+    train, test = fit.job.fold
+    return fit.fold, fit.job.seed, fit.job.inputs, hash(train.tobytes()), hash(test.tobytes())
 
 
 def _fit_all(learner: BaseLearner, fits: list[Fit], n_jobs: int) -> list[Predictions]:

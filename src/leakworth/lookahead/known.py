@@ -27,7 +27,7 @@ def known_features(
     `cells` is `frame` row by row; it supplies the target, times and ids that the function does not return.
     """
     target = next(iter(data.targets), None)
-    needed = [*filter(None, [target, *(group.column for group in data.group), data.split, data.entity])]
+    needed = [*filter(None, [target, *(group.column for group in data.group), data.split, data.entity, data.weight])]
     audit = Examiner(ignore_columns=[target, *data.exclude], known_after=data.known_after, entity_col=data.entity)
     report, prober = audit.examine(frame, data.time[0], function)
     computed = prober.unhidden.table

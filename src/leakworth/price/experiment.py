@@ -12,6 +12,7 @@ from leakworth.checks.images import Matches, describe_matches
 from leakworth.data.decode import decode_images
 from leakworth.data.image_tables import table_images
 from leakworth.data.load import Given
+from leakworth.data.native import count_rows, params_for
 from leakworth.data.text import find_column
 from leakworth.errors import InputError, listing, reading
 from leakworth.fit.learner import Materials
@@ -40,9 +41,12 @@ KEYS = ["seed", "arm", "fold", "row", "predicted"]
 class Experiment:
     """A study's arms for each seed, to be trained here with `run`, or elsewhere and handed to `score`."""
 
-    def __init__(self, given: Given, study: StudySettings, metrics: Sequence[Any] | None = None) -> None:
+    def __init__(
+        self, given: Given, study: StudySettings, metrics: Sequence[Any] | Mapping[str, Any] | None = None
+    ) -> None:
         """`metrics` stand in for the settings', since they may be functions."""
         self.study, self._pixels = study, dict[int, np.ndarray]()
+        self._given_rows = given.cells.index
         self._sources = [source.path for source in study.image_sources]
         self.table, self.lookahead = study_table(given, study)
         self.metrics = resolve_metrics(metrics or study.metrics, self.table)
@@ -52,14 +56,25 @@ class Experiment:
             self.plans = [plan_arms(self.table, self.screen, study, seed) for seed in study.seeds]
         self.audits = self._audit(self.plans)
 
-    def run(self, model: Any = None, n_jobs: int = -1) -> StudyResult:
-        """Train the settings' models; or else this estimator, or the model that is named as in a config."""
+    def run(
+        self, model: Any = None, n_jobs: int = -1, params: Mapping[str, Any] | None = None, may_encode: bool = True
+    ) -> StudyResult:
+        """Train the settings' models; or else this estimator, or the model that is named as in a config.
+
+        `params` are for the `fit` of the user's estimator, and by row of the given cells.
+        """
         estimator = [model] * hasattr(model, "fit")
         study = StudySettings.of(**dict(self.study) | {"models": model}) if not estimator and model else self.study
         models = [Model.model_construct(name=type(model).__name__)] if estimator else study.variants.values()
         for each in models:
             each.require_extra()
-        learners = (make_learner(each, self._materials(each), *estimator) for each in models)
+            if params and each.module != "leakworth.fit.own":
+                raise InputError(f"`params` are for your own estimator. {each.label} takes only `sample_weight`.")
+        if study.feature_function and len(self._given_rows) in map(count_rows, (params or {}).values()):
+            raise InputError("`params` cannot follow the rows through a feature function. Use `sample_weight`.")
+        by_row = params_for(params or {}, self._given_rows.get_indexer(self.table.frame.index), len(self._given_rows))
+        materials = (replace(self._materials(each), fit_params=by_row, may_encode=may_encode) for each in models)
+        learners = (make_learner(each, own, *estimator) for each, own in zip(models, materials, strict=True))
         trained = [train(learner, self.plans, n_jobs=n_jobs) for learner in learners]
         predictions, jobs = {job.model: seeds for seeds, job in trained}, [job for _, job in trained]
         comparer = self._comparer(self.plans, predictions)

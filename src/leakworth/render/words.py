@@ -126,5 +126,5 @@ def verdict(study: StudyResult) -> str:
 def limits(study: StudyResult) -> list[str]:
     notes = [f"{sentence_case(leak.name)}: {leak.note}." for leak in study.leaks if leak.note]
     still = [f"Still open in the correct arm, whose score may be too good: {summary}" for summary in study.left_open]
-    encoded = [f"{name}: {one.fits.encoding}" for name, one in study.models.items() if one.fits and one.fits.encoding]
+    encoded = [f"{name}: {one.fits.encoding}." for name, one in study.models.items() if one.fits and one.fits.encoding]
     return [*still, *notes, *encoded, *study.cautions]

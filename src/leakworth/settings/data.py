@@ -43,6 +43,7 @@ class Data(Settings):
     embargo: str | None = Field(None, description="The gap to leave before the test rows, such as `7 days`.")
     entity: str | None = Field(None, description="Names each series of a panel whose own future is forecast.")
     split: str | None = Field(None, description="The column that says train, validation or test, or the fold.")
+    weight: str | None = Field(None, description="The column that says how much each row counts in training.")
     features: OneOrMore[str] = Field([], description="The only columns that models may see.")
     exclude: OneOrMore[str] = Field([], description="Columns that models may not see.")
     suspect: OneOrMore[str] = Field([], description="Columns that may leak. Each is withheld and priced.")
@@ -71,7 +72,8 @@ class Data(Settings):
     @property
     def named_columns(self) -> list[str]:
         groups = [group.column for group in self.group]
-        return [name for name in (*self.targets, self.split, self.entity, *groups, *self.time, *self.exclude) if name]
+        named = (*self.targets, self.split, self.entity, self.weight, *groups, *self.time, *self.exclude)
+        return [name for name in named if name]
 
     @property
     def targets(self) -> list[str]:

@@ -90,4 +90,4 @@ class Model(Settings):
     @property
     def module(self) -> str:
         """The module whose `Learner` fits this model."""
-        return "leakworth.fit.network" if self.is_network else "leakworth.fit.tabular"
+        return f"leakworth.fit.{'network' if self.is_network else 'built_in' if self.model in CHEAP else 'own'}"

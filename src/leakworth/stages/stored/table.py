@@ -16,7 +16,7 @@ def save_table(table: Table, path: Path) -> None:
     unread = {name: as_plain(table.frame[name]) for name in table.withheld if name in table.frame}
     vectors = pd.DataFrame(table.embeddings, table.frame.index).add_prefix(EMBEDDING)
     about = {each.name: getattr(table, each.name) for each in fields(table)}
-    del about["frame"], about["embeddings"], about["native"]
+    del about["frame"], about["embeddings"], about["native"], about["native_target"]
     write_frame(path, pd.concat([table.frame.assign(**unread), vectors], axis=1), **about)
 
 

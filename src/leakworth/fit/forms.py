@@ -1,0 +1,56 @@
+"""The forms in which a table can reach the user's estimator, from the least changed to the most."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import pandas as pd
+
+from leakworth.data.table import Table
+from leakworth.fit.encoded import free_text, text_columns, with_dates_as_numbers
+
+NUMBER_STEPS = {"impute", "scale", "select", "target_encode"}  # which work on our own encoding
+
+
+class Form(NamedTuple):
+    words: str  # completes "it got ..."
+    change: Callable[[pd.DataFrame], pd.DataFrame | pd.Series] | None = None  # of the typed features
+    steps: tuple[str, ...] | None = None  # if it is our own encoding: the steps that it implies
+
+
+def _with_empty_text(X: pd.DataFrame) -> pd.DataFrame:
+    return X.fillna(dict.fromkeys(text_columns(X), ""))
+
+
+def _as_column(X: pd.DataFrame) -> pd.Series:
+    return _with_empty_text(X).iloc[:, 0]
+
+
+def _as_categories(X: pd.DataFrame) -> pd.DataFrame:
+    X = with_dates_as_numbers(X)
+    return X.astype(dict.fromkeys(text_columns(X), "category"))
+
+
+AS_IS = Form("the table as it is")
+COLUMN = Form("the one column of text, without the table around it", _as_column)
+EMPTY_TEXT = Form("empty text for the blanks in columns of text", _with_empty_text)
+CATEGORIES = Form("any text as pandas categories, and any dates as numbers", _as_categories)
+NUMBERS = Form("an array of numbers, with any text and dates encoded as for the built-in models", steps=())
+FILLED = Form(f"{NUMBERS.words}, and each blank marked and filled with the training median", steps=("impute",))
+
+
+def forms_for(table: Table, needs_numbers: bool) -> list[Form]:
+    """Those that differ for this table."""
+    X = table.frame[table.features]
+    texts, is_plain = text_columns(X), X.select_dtypes(["number", "bool"]).shape == X.shape
+    numbers = [NUMBERS, *[FILLED] * bool(X.isna().any(axis=None) or table.looking_ahead or not is_plain)]
+    if needs_numbers:
+        return numbers
+    if table.is_sparse:
+        return [AS_IS]
+    return [
+        AS_IS,
+        *[COLUMN] * (len(texts) == X.shape[1] == 1),
+        *[EMPTY_TEXT] * bool(X[texts].isna().any(axis=None)),
+        *[CATEGORIES] * (not is_plain and not free_text(X)),
+        *numbers,
+    ]

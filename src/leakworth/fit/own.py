@@ -1,0 +1,240 @@
+"""The user's own estimator, which gets the user's data as `cross_validate` would give it."""
+
+import os
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from io import StringIO
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import sklearn
+from sklearn.base import is_classifier, is_regressor
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+
+from leakworth.data.folds import Fold
+from leakworth.data.functions import load_function
+from leakworth.data.ids import partners
+from leakworth.data.native import params_for, take_rows
+from leakworth.data.table import Table
+from leakworth.errors import InputError, LeakworthError
+from leakworth.fit import parts
+from leakworth.fit.encoded import text_columns
+from leakworth.fit.forms import AS_IS, NUMBER_STEPS, Form, forms_for
+from leakworth.fit.inputs import features_for
+from leakworth.fit.learner import FitError, Job, Materials, Output, UnfitTableError, brief
+from leakworth.fit.pipelines import Prepared, prepared_on_all_rows
+from leakworth.fit.predictions import PROBABILITY
+from leakworth.fit.tabular import TabularLearner
+from leakworth.plan.plan import Inputs, Plan
+from leakworth.settings.model import Model
+
+
+class Serving(NamedTuple):
+    """How the data reaches the estimator, in every arm, fold and seed."""
+
+    form: Form
+    numbers_classes: bool = False
+    shuffles_hidden: bool = False
+
+
+class Learner(TabularLearner):
+    is_thread_safe = False  # it may draw from NumPy's one random state
+
+    def __init__(self, model: Model, materials: Materials, estimator: Any = None) -> None:
+        self.estimator = _build(model) if estimator is None else estimator
+        super().__init__(model, materials, isinstance(self.estimator, Pipeline) and len(self.estimator) > 1)
+        if task_of(self.estimator) == ("regression" if self.table.classes else "classification"):
+            task = "classes" if self.table.classes else "a quantity"
+            raise InputError(f"{model.label} cannot predict {task}. Choose another model, or set the task.")
+        self.words, self.versions = parts.describe(self.estimator), parts.library_versions(self.estimator)
+        self.config = sklearn.get_config()  # other processes do not inherit it
+        self.fit_params, self.groups = dict(materials.fit_params), _groups(self.table)
+        self._route()
+        self.number_steps = sorted(NUMBER_STEPS.intersection(materials.steps))
+        forms = forms_for(self.table, needs_numbers=bool(self.number_steps) or self.vectors is not None)
+        self.forms = forms if materials.may_encode else [AS_IS]
+        self._serve(Serving(self.forms[0]))
+        self._failed: set[Serving] = set()
+        self._process, self._warned = os.getpid(), set[tuple[str, int]]()
+
+    def begin(self, plans: Sequence[Plan]) -> None:
+        super().begin(plans)
+        self.hidden = tuple(dict.fromkeys(name for arm in plans[0].arms.values() for name in arm.inputs.hidden))
+        folds = (fold for plan in plans for arm in plan.arms.values() for fold in arm.folds)
+        count = len(self.table.classes)
+        self.lacks_a_class = bool(count) and any(len(set(self.table.truth[fold.train])) < count for fold in folds)
+        if self.table.native is None and _numbered_codes(self.table):  # it would take them for amounts, and not fail
+            self._settle()
+
+    def adapt(self, error: FitError) -> None:
+        """A model that runs on the whole table has failed for another reason, which no encoding may hide."""
+        self._failed.add(self.serving)
+        errors, works = self._settle()
+        if works and self.serving in self._failed and self.lacks_a_class:
+            self._serve(self.serving._replace(numbers_classes=True), *errors[:1] or ["a fold lacks a class"])
+        if self.serving in self._failed:
+            other = f" With the table encoded: {errors[-1]}" if not works and errors[-1] not in str(error) else ""
+            hint = " If it prepares the table itself, price that with `preprocess: pipeline`." * bool(self.number_steps)
+            raise (FitError if works else UnfitTableError)(f"{error}{other}{hint}") from error.__cause__
+
+    def fit_predict(self, job: Job) -> Output:
+        with warnings.catch_warnings(record=True) as caught:
+            output = self._fit_predict(job, self.serving, self._features(job, self.serving))
+        for each in caught if os.getpid() == self._process else []:  # once, and not for every fit
+            if (place := (each.filename, each.lineno)) not in self._warned:
+                self._warned.add(place)
+                warnings.warn_explicit(each.message, each.category, *place)
+        return output
+
+    def _route(self) -> None:
+        """Hand over the weights and the groups, unless the user's own params do."""
+        is_routed = self.config["enable_metadata_routing"]
+        if self.table.weight:
+            key = "sample_weight" if is_routed else parts.weight_key(self.estimator)
+            self.fit_params.setdefault(key, self.table.sample_weights)
+        if is_routed and self.groups is not None and parts.consumes(self.estimator, "fit", "groups"):
+            self.fit_params.setdefault("groups", self.groups)
+        if any(key.rpartition("__")[2] == "groups" for key in self.fit_params):
+            self.groups = None
+
+    def _settle(self) -> tuple[list[str], bool]:
+        """Serve the first way that works on the whole table, which no seed changes. Give the errors, and if one did."""
+        errors: list[str] = []
+        for form, numbers_classes in product(self.forms, (False, True)[: 1 + bool(self.table.classes)]):
+            serving = Serving(form, numbers_classes)
+            if error := self._try(serving, Inputs(as_computed=True)):
+                errors.append(error)
+                continue
+            if self.hidden and (error := self._try(serving, Inputs(self.hidden))):
+                errors.append(error)
+                if self._try(serving := serving._replace(shuffles_hidden=True), Inputs(self.hidden)):
+                    continue
+            self._serve(serving, *errors[:1])
+            return errors, True
+        return errors, False
+
+    def _try(self, serving: Serving, inputs: Inputs) -> str:
+        """The error, if any, of a fit whose predictions are thrown away."""
+        rows = np.arange(len(self.table))
+        job = Job(Fold(rows, rows), inputs, 0, keeps_own_seeds=True)
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                X = self._features(job, serving)
+                if self.table.native is None and isinstance(X, pd.DataFrame):
+                    X = X.assign(**{name: _lettered(X[name]) for name in _numbered_codes(self.table)})
+                self._fit_predict(job, serving, X)
+        except LeakworthError:
+            raise
+        except Exception as error:  # the user's own model may raise anything
+            return brief(error)
+        return ""
+
+    def _serve(self, serving: Serving, error: str = "") -> None:
+        changes = [serving.form.words] * (serving.form != AS_IS and bool(error or self.number_steps))
+        changes += ["the classes as numbers from 0"] * serving.numbers_classes
+        changes += ["each withheld column in a random order, and not as a constant"] * serving.shuffles_hidden
+        if error:
+            why = f"it could not take the data as it is ({error})"
+        else:
+            why = f"pricing {' and '.join(self.number_steps)} needs numbers"
+        self.serving, self.encoding = serving, f"{why}, so it got {'; and '.join(changes)}" if changes else ""
+
+    def _features(self, job: Job, serving: Serving) -> Any:
+        form = serving.form
+        if form.steps is not None:
+            return self.numbers(job, *form.steps, shuffle=serving.shuffles_hidden)
+        X = features_for(self.table, job.inputs, native=form == AS_IS, shuffle=serving.shuffles_hidden)
+        return form.change(X) if form.change else X
+
+    def _fit_predict(self, job: Job, serving: Serving, X: Any) -> Output:
+        fold, truth = Fold(self.training_rows(job), job.fold.test), self.table.truth
+        groups = None if self.groups is None else self.groups[fold.train]
+        y = self._labels(fold.train, serving)
+        with self._contained(job.seed):
+            estimator = parts.for_one_fit(self.estimator, job.seed, job.keeps_own_seeds, groups)
+            if "pipeline" in self.materials.steps and job.inputs.is_global("pipeline"):
+                data, estimator = prepared_on_all_rows(estimator, X, y, self.fit_params, fold, job.seed), estimator[-1]
+            else:
+                train, test = (take_rows(X, rows) for rows in fold)
+                if _is_pairwise(estimator):
+                    train, test = np.asarray(train)[:, fold.train], np.asarray(test)[:, fold.train]
+                data = Prepared(train, take_rows(y, fold.train), params_for(self.fit_params, fold.train, len(y)), test)
+            estimator.fit(data.X, data.y, **data.params)
+            self.count_parameters(estimator)
+            predicted = np.ravel(estimator.predict(data.test))
+            if len(predicted) != len(fold.test):
+                raise ValueError(f"it made {len(predicted):,} predictions for {len(fold.test):,} rows")
+            if not self.table.classes:
+                return predicted.astype(float), None, PROBABILITY
+            positions = dict(zip(np.asarray(y).tolist(), truth, strict=True))
+            seen = estimator.classes_ if hasattr(estimator, "classes_") else np.unique(data.y)
+            predicted, seen = (
+                np.array([positions[label] for label in np.asarray(each).tolist()]) for each in (predicted, seen)
+            )
+            return predicted, *self.class_scores(estimator, data.test, seen)
+
+    def _labels(self, train: np.ndarray, serving: Serving) -> Any:
+        """Every row's. Numbered classes leave no gap for one that the fold lacks, which comes last."""
+        table = self.table
+        if serving.numbers_classes:
+            is_absent = np.bincount(table.truth[train], minlength=len(table.classes)) == 0
+            return np.argsort(np.argsort(is_absent, kind="stable"))[table.truth]
+        if table.native_target is not None:
+            return table.native_target
+        return np.asarray(table.classes)[table.truth] if table.classes else table.truth
+
+    @contextmanager
+    def _contained(self, seed: int) -> Iterator[None]:
+        """Under the caller's configuration, with NumPy's global draws seeded, and printing nothing."""
+        state = np.random.get_state()
+        np.random.seed(seed)
+        try:
+            with sklearn.config_context(**self.config), redirect_stdout(StringIO()):
+                yield
+        finally:
+            np.random.set_state(state)
+
+
+def task_of(estimator: Any) -> str:
+    """What its tags say, if it has any."""
+    try:
+        return "classification" if is_classifier(estimator) else "regression" if is_regressor(estimator) else "auto"
+    except AttributeError:
+        return "auto"
+
+
+def _is_pairwise(estimator: Any) -> bool:
+    return task_of(estimator) != "auto" and get_tags(estimator).input_tags.pairwise
+
+
+def _build(model: Model) -> Any:
+    try:
+        estimator = load_function(model.own_code or "")(**model.params)
+    except TypeError as error:
+        raise InputError(f"Could not build {model.model}: {error}.") from None
+    if not (hasattr(estimator, "fit") and hasattr(estimator, "get_params")):
+        raise InputError(f"{model.model} must give a scikit-learn estimator, and it gives {estimator!r:.60}.")
+    return estimator
+
+
+def _groups(table: Table) -> np.ndarray | None:
+    """The coarsest, under ids that sort as the user's do, since a splitter deals them in that order."""
+    if not table.groups:
+        return None
+    ids = table.frame[table.groups[0]].iloc[partners(table.units, np.arange(len(table)))]
+    numbers = pd.to_numeric(ids, errors="coerce")
+    return pd.factorize(numbers if numbers.nunique() == ids.nunique() and not numbers.hasnans else ids, sort=True)[0]
+
+
+def _numbered_codes(table: Table) -> list[str]:
+    """The columns of text that hold only numbers, as declared categories do."""
+    X = table.frame[table.features]
+    return [name for name in text_columns(X) if pd.to_numeric(X[name], errors="coerce").count() == X[name].count() > 0]
+
+
+def _lettered(column: pd.Series) -> pd.Series:
+    return column.map("code {}".format, na_action="ignore")
