@@ -23,7 +23,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
-from sklearn.model_selection import GridSearchCV, GroupKFold, cross_validate
+from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, cross_validate
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -33,6 +33,7 @@ from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier
 
 import leakworth as lw
+from leakworth.fit import train
 from leakworth.plan.plan import ALL_OPEN
 
 ROWS, RANDOM = 150, np.random.default_rng(0)
@@ -298,3 +299,26 @@ def test_the_arm_with_every_leak_open_fits_only_the_named_steps_on_all_rows():
         for step in ("pipeline", "scale")
     )
     assert named > 0.75 > 0.65 > other
+
+
+def test_a_group_may_also_be_a_feature_and_a_class_may_be_called_na():
+    X = pd.DataFrame(NUMBERS).add_prefix("x").assign(who=GROUPS)
+    kept, excluded = (
+        lw.measure_inflation(GaussianNB(), X, np.array(["EU", "NA"])[Y], X["who"], exclude=names, **QUICK)
+        for names in ([], "who")
+    )
+    assert (kept.leak, only(kept).fits.sees[4:], only(excluded).fits.sees[4:]) == ("who", ["who (in X)"], [])
+
+
+def test_a_sparse_column_that_gives_the_target_away_is_withheld():
+    result = lw.measure_inflation(LogisticRegression(), sparse.csr_array(np.column_stack([NUMBERS, Y])), Y, seeds=1)
+    assert result.leaky_score == 1 > 0.9 > result.correct_score
+
+
+def test_other_processes_give_the_same_result(monkeypatch):
+    monkeypatch.setattr(train, "WORTH_THREADS", 0)
+    monkeypatch.setattr(train, "WORTH_PROCESSES", 0)
+    noise = FunctionTransformer(lambda X: X + np.random.normal(size=X.shape))
+    model = make_pipeline(noise, GridSearchCV(Ridge(), {"alpha": [1, 30]}, cv=KFold(2, shuffle=True)))
+    one, two = (lw.measure_inflation(model, NUMBERS, SIGNAL, GROUPS, n_jobs=jobs, **QUICK) for jobs in (1, 2))
+    assert one.interval == two.interval

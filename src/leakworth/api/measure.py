@@ -159,8 +159,10 @@ class Study:
         arguments |= {"images": None if pictures else images, "sample_weight": sample_weight}
         metrics = metric if isinstance(metric, list | tuple | dict) else [metric]
 
+        header, excluded = settings.get("header"), Data.of(exclude=settings.get("exclude", ())).exclude
+
         def inputs(whole: bool) -> tuple[Given, StudySettings]:
-            given, roles = from_arguments(X, arguments, whole and not feature_fn, True, settings.get("header"))
+            given, roles = from_arguments(X, arguments, whole and not feature_fn, True, header, excluded)
             if sides:
                 roles["split"] = name = "split (given)" if "split" in given.cells else "split"
                 given = replace(given, cells=given.cells.assign(**{name: _parts(sides, len(given.cells))}))

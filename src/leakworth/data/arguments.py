@@ -1,6 +1,6 @@
 """From Python's `X`, `y`, `groups` and so on to cells and the names of their roles, as a file and its flags give."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -46,6 +46,7 @@ def from_arguments(
     keep_table: bool = False,
     drops_target: bool = False,
     header: bool | None = None,
+    excluded: Collection[str] = (),
 ) -> tuple[Given, dict[str, Any]]:
     """The cells, and the settings that name their roles. An argument names columns of `X`, or is matched by position.
 
@@ -73,8 +74,13 @@ def from_arguments(
     for argument, columns in arrays.items():
         for name, column in columns.infer_objects().set_axis(cells.index).items():
             is_twin = name in own and cells[name].equals(column) and (argument != "y" or drops_target)
-            if keep_table or not is_twin:
-                name = f"{name} ({argument})" if name in own or name in added else name
+            if (
+                is_twin and (keep_table or (drops_target and len(own) == 1)) and name not in excluded
+            ):  # a feature too, by another name
+                own[own.index(name)] = f"{name} (in X)"
+                cells, is_twin = cells.set_axis(own, axis=1), False
+            if not is_twin:
+                name = f"{name} (as {argument})" if name in own or name in added else name
                 added[name] = column
             roles.setdefault(argument, []).append(name)
     cells = pd.concat([cells, pd.DataFrame(added, copy=False)], axis=1) if added else cells

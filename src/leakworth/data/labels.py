@@ -3,12 +3,14 @@
 import pandas as pd
 
 from leakworth.data.read import typed
-from leakworth.data.text import is_text, plain_spelling
+from leakworth.data.text import as_text, is_text, plain_spelling
 from leakworth.errors import InputError, listing
 
 
-def read_labels(cells: pd.Series, as_spelt: bool = False) -> pd.Series:
+def read_labels(cells: pd.Series, as_spelt: bool = False, from_python: bool = False) -> pd.Series:
     """Numbers, or class names. Raise if one class seems to be spelt in two ways, unless `as_spelt`."""
+    if from_python and as_spelt:  # where a blank has a value of its own, so that "NA" may be a class
+        return as_text(cells).replace("", None)
     labels = typed(cells.to_frame(), [cells.name] if as_spelt else []).iloc[:, 0]
     if not is_text(labels):
         return labels

@@ -87,7 +87,9 @@ def _with_roles(given: Given, data: Data, to_fit: bool) -> Table:
     rows = _chosen_rows(cells, data.where)
     cells = _take(cells, rows)
     keys = {name: read_ids(cells[name], group.pattern) for name, group in zip(groups, data.group, strict=True)}
-    keys |= {name: read_labels(cells[name], as_spelt=name in categorical) for name in target}
+    keys |= {
+        name: read_labels(cells[name], name in categorical, to_fit and given.native is not None) for name in target
+    }
     keys |= {name: _read_weights(cells[name]) for name in weight if name not in keys}
     image = next((f"{name} (file)" if name in groups else name for name in images), None)  # it may hold a group too
     keys |= {image: read_ids(cells[images[0]]).str.strip()} if image else {}

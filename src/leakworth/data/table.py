@@ -80,6 +80,10 @@ class Table:
     def is_sparse(self) -> bool:
         return hasattr(self.native, "tocsr")
 
+    def is_feature(self, name: str) -> bool:
+        """A sparse matrix's columns, which go by their positions, are too many to list."""
+        return name.isdecimal() if self.is_sparse else name in self.features
+
     @property
     def has_matrix(self) -> bool:
         return bool(self._matrix.names)

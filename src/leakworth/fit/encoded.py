@@ -109,7 +109,7 @@ def with_dates_as_numbers(X: pd.DataFrame) -> pd.DataFrame:
     for name, described in describe_columns(X.select_dtypes(exclude=["number", "bool"])).items():
         if described.kind == "date":
             dates = _dates(X[name])
-            parts = {"weekday": dates.dt.weekday, "time of day": (dates - dates.dt.normalize()) / day}
+            parts = {"weekday": dates.dt.day_of_week, "time of day": (dates - dates.dt.normalize()) / day}
             numbers[name] = (dates - dates.min()) / day
             numbers |= {f"{name} ({part})": values for part, values in parts.items() if values.nunique() > 1}
         elif is_text(X[name]) and X[name].dropna().str.fullmatch(DURATION).all():

@@ -1,8 +1,10 @@
 """What every kind of model provides to the engine."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from textwrap import shorten
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,8 +32,8 @@ class UnfitTableError(FitError):
 
 
 def brief(error: BaseException | None) -> str:
-    """The start of an error's first line, to quote in a sentence."""
-    return f"{type(error).__name__}: {error}".splitlines()[0][:200].rstrip(". :")
+    """An error's first sentence, to quote."""
+    return shorten(re.split(r"\n|\. ", f"{type(error).__name__}: {error}")[0], 200, placeholder=" ...").rstrip(":")
 
 
 class Job(NamedTuple):

@@ -20,7 +20,7 @@ from leakworth.data.functions import load_function
 from leakworth.data.ids import partners
 from leakworth.data.native import params_for, take_rows
 from leakworth.data.table import Table
-from leakworth.errors import InputError, LeakworthError
+from leakworth.errors import InputError, LeakworthError, listing
 from leakworth.fit import parts
 from leakworth.fit.encoded import text_columns
 from leakworth.fit.forms import AS_IS, NUMBER_STEPS, Form, forms_for
@@ -77,9 +77,12 @@ class Learner(TabularLearner):
         if works and self.serving in self._failed and self.lacks_a_class:
             self._serve(self.serving._replace(numbers_classes=True), *errors[:1] or ["a fold lacks a class"])
         if self.serving in self._failed:
-            other = f" With the table encoded: {errors[-1]}" if not works and errors[-1] not in str(error) else ""
-            hint = " If it prepares the table itself, price that with `preprocess: pipeline`." * bool(self.number_steps)
-            raise (FitError if works else UnfitTableError)(f"{error}{other}{hint}") from error.__cause__
+            notes = [] if works or errors[-1] in str(error) else [f"With the table encoded: {errors[-1]}."]
+            if not works and self.number_steps:
+                notes.append("If it prepares the table itself, price that with `preprocess: pipeline`.")
+            if not works and self.table.native is None and self.table.guessed:
+                notes.append(f"It did not get {listing(self.table.guessed)}. List what it needs under `features`.")
+            raise (FitError if works else UnfitTableError)("\n".join([str(error), *notes])) from error.__cause__
 
     def fit_predict(self, job: Job) -> Output:
         with warnings.catch_warnings(record=True) as caught:

@@ -125,7 +125,7 @@ def _suspects(table: Table, searches: bool) -> list[list[str]]:
     suspects = [[name] for name in table.suspects]
     with suppress(CheckSkippedError):
         for giveaway in table.once(find_giveaways) if searches else []:
-            columns = [name for name in giveaway.columns if name in table.features and name not in table.trusted]
+            columns = [name for name in giveaway.columns if table.is_feature(name) and name not in table.trusted]
             if giveaway.is_leak and columns and not any(name in named for name in columns for named in suspects):
                 suspects.append(columns)
     return suspects

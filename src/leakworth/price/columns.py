@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from leakworth.data.load import Given
+from leakworth.data.text import find_column
 from leakworth.fit.forms import NUMBER_STEPS
 from leakworth.fit.learner import FitError, UnfitTableError, brief
 from leakworth.price.experiment import Experiment
@@ -26,9 +27,11 @@ class ColumnChoice:
     @property
     def matters(self) -> bool:
         """Our own steps work on our own encoding, which has no use for those columns."""
-        table, usual = self.usual.table, self.usual.study
-        left_out = {*table.guessed, *usual.named_columns, table.split} - {*usual.exclude}
-        return bool(left_out & {*self.study.features}) and not NUMBER_STEPS & {*usual.preprocess}
+        columns, features = self.given.cells.columns, self.usual.table.features
+        left_out = {find_column(name, columns) for name in {*self.study.features} - {*features}} - {*features}
+        return bool(left_out - {find_column(name, columns) for name in self.study.exclude}) and not NUMBER_STEPS & {
+            *self.study.preprocess
+        }
 
     @cached_property
     def whole(self) -> Experiment:
