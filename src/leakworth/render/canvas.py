@@ -61,7 +61,14 @@ def label_lines(axes: Axes, labels: Sequence[Sequence[str]]) -> None:
     axes.set(yticks=[], ylim=(len(labels) - 0.6, -0.7))
     axes.spines["left"].set_visible(False)
 
-    axes.figure.set_figheight(0.9 + LINE * len(labels))  # type: ignore[union-attr]
+    axes.figure.set_figheight(0.7 + LINE * len(labels))  # type: ignore[union-attr]
+
+
+def legend(axes: Axes) -> None:
+    """Above the lines, and in room of its own."""
+    if axes.get_legend_handles_labels()[0] and isinstance(figure := axes.figure, Figure):
+        figure.legend(loc="outside upper center", ncols=2, fontsize=10, handlelength=1.4, columnspacing=1)
+        figure.set_figheight(figure.get_figheight() + LINE)
 
 
 def wrapped(title: str, letters: int = LABEL - 6) -> str:

@@ -14,7 +14,7 @@ from leakworth.plan.plan import CORRECT
 from leakworth.price.results import DescribedLeak, Difference, Scale, StudyResult
 from leakworth.price.standing import Standing
 from leakworth.render import grids, words
-from leakworth.render.canvas import LEAKY, QUIET, SOUND, label_lines, spread_values, svg, wrapped
+from leakworth.render.canvas import LEAKY, QUIET, SOUND, label_lines, legend, spread_values, svg, wrapped
 
 MOST_LINES, MOST_DOTS, MOST_CUTS = 30, 200, 400
 FOLDS_WORDS = {
@@ -132,8 +132,7 @@ def _scores(axes: Axes, study: StudyResult, lines: list[tuple[str, str]]) -> Non
             axes.axvline(guessed, color=QUIET, linestyle=dashes, label=words.FLOORS[floor])
     axes.set_xlabel(wrapped(metric.words))
     label_lines(axes, [[name, grids.arm_name(study, arm)] for name, arm in lines])
-    if axes.get_legend_handles_labels()[0]:
-        axes.figure.legend(loc="outside upper center", ncols=2, fontsize=10, handlelength=1.4, columnspacing=1)
+    legend(axes)
 
 
 @svg
@@ -146,7 +145,7 @@ def _classes(axes: Axes, study: StudyResult, leak: DescribedLeak, model: str, na
     axes.plot(correct, range(len(names)), "o", color=SOUND, label="correct", markersize=5)
     axes.set_xlabel("recall")
     label_lines(axes, [[name, counted(study.corpus.classes[name], "row")] for name in names])
-    axes.figure.legend(loc="outside upper center", ncols=2, fontsize=10)
+    legend(axes)
 
 
 @svg

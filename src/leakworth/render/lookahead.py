@@ -9,6 +9,7 @@ from leakworth.render.markdown import printable
 
 # A column's `severity` in other words than a finding's, so that no column seems to have two.
 SIZES = {"LOW": "small", "MEDIUM": "medium", "HIGH": "large", "CRITICAL": "very large"}
+NO_SIZE = "no number to compare"
 
 
 def headline(report: Lookahead) -> str:
@@ -36,8 +37,7 @@ def sizes(report: Lookahead) -> Grid:
         [
             leak.column_name,
             f"{leak.effect_size:.2g} ({SIZES[leak.severity]})",
-            f"{leak.mean_absolute_delta:.3g}",
-            f"{leak.max_delta:.3g}",
+            *(f"{size:.3g}" if leak.max_delta else NO_SIZE for size in (leak.mean_absolute_delta, leak.max_delta)),
             f"{leak.pct_rows_changed:.3g}%",
         ]
         for leak in report.breached_columns
