@@ -87,7 +87,7 @@ def audit_plan(table: Table, screen: Screen, plan: Plan, checked_folds: int | No
     }
     shown = audits[usual][0]
     findings = [replace(finding, rows=finding.rows[:SHOWN_ROWS]) for finding in shown.findings]
-    origin = "your own split" if usual == UNTOUCHED else f"the first fold of the {usual} arm, seed {plan.seed}"
+    origin = "your own split" if usual == UNTOUCHED else f"the first fold of the arm {usual!r}, seed {plan.seed}"
     return PlanAudit(
         overlap=overlap,
         failed_checks={

@@ -52,16 +52,15 @@ class Screen:
     def around(self, inner: Relation) -> list[Relation]:
         """The relations that one lies mostly inside, and that have to be reopened with it.
 
-        Of two that lie inside each other, the outer is a guess, or else the one that is listed first.
+        Of two that lie inside each other, the inner does so more wholly; in a tie it is no guess, or is the later.
         """
         order = sorted(self.relations, key=lambda relation: not relation.is_guess)
-        return [
-            other
-            for other in self.relations
-            if other is not inner
-            and self._is_inside(inner, other)
-            and (order.index(other) < order.index(inner) or not self._is_inside(other, inner))
-        ]
+
+        def outside(one: Relation, other: Relation) -> tuple[float, int]:
+            return one.share_divided(self._units_alone[other]), order.index(other)
+
+        others = (other for other in self.relations if other is not inner and not other.is_empty)
+        return [other for other in others if outside(inner, other) < min((0.5, 0), outside(other, inner))]
 
     def kept_whole(self, reopened: Relation) -> list[Relation]:
         """The relations that stay closed in the arm that prices one."""
@@ -76,9 +75,6 @@ class Screen:
             return table, self
         group = [] if question.codes is None else [Relation(question.name, "groups", question.codes)]
         return table, Screen.of([*group, *self.relations], table, self.fold_share)
-
-    def _is_inside(self, inner: Relation, outer: Relation) -> bool:
-        return inner.share_divided(self._units_alone[outer]) < 0.5
 
     @cached_property
     def _units_alone(self) -> dict[Relation, np.ndarray]:
