@@ -34,6 +34,7 @@ from xgboost import XGBClassifier
 
 import leakworth as lw
 from leakworth.fit import train
+from leakworth.fit.parts import THREADS, for_one_fit
 from leakworth.plan.plan import ALL_OPEN
 
 ROWS, RANDOM = 150, np.random.default_rng(0)
@@ -191,8 +192,16 @@ def test_a_fixed_seed_stands_at_seed_0_and_varies_at_the_others(name):
     assert seeds[6:9] == seeds[9:]
 
 
-def test_catboost_is_seeded_although_it_lists_no_seed():
-    model = CatBoostClassifier(cat_features=["colour"], **FEW)
+@pytest.mark.parametrize(
+    "model",
+    [
+        CatBoostClassifier(cat_features=["colour"], **FEW),
+        XGBClassifier(subsample=0.5, seed=1, **FEW),
+        LGBMClassifier(subsample=0.7, subsample_freq=1, min_child_samples=2, seed=1, **FEW),
+    ],
+)
+def test_a_booster_follows_the_seed_and_takes_one_thread(model):
+    assert [value for name, value in for_one_fit(model, 0, False, None).get_params().items() if name in THREADS] == [1]
     scores = only(lw.measure_inflation(model, SPELT, Y, times="@row", metric="log_loss", **QUICK | {"seeds": 2})).scores
     assert len(set(scores["correct"]["log_loss"])) == 2  # on the same folds
 
@@ -261,6 +270,7 @@ def test_a_hidden_column_is_shuffled_for_a_model_that_needs_it_to_vary():
     [
         (make_pipeline(OneHotEncoder(), LogisticRegression()), "unknown categories"),
         (make_pipeline(make_column_transformer((OneHotEncoder(), ["color"])), SVC()), "color"),
+        (make_pipeline(make_column_transformer((StandardScaler(), [0])), SVC()), "could not convert"),
         (KNeighborsClassifier(1000), "n_neighbors = 1000"),
     ],
 )

@@ -1,7 +1,7 @@
 """The forms in which a table can reach the user's estimator, from the least changed to the most."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -38,11 +38,28 @@ NUMBERS = Form("an array of numbers, with any text and dates encoded as for the 
 FILLED = Form(f"{NUMBERS.words}, and each blank marked and filled with the training median", steps=("impute",))
 
 
-def forms_for(table: Table, needs_numbers: bool) -> list[Form]:
-    """Those that differ for this table."""
+class Serving(NamedTuple):
+    """How the data reaches the estimator, in every arm, fold and seed."""
+
+    form: Form
+    numbers_classes: bool = False
+    shuffles_hidden: bool = False
+
+    @property
+    def words(self) -> str:
+        changes = [self.form.words] * (self.form != AS_IS)
+        changes += ["the classes as numbers from 0"] * self.numbers_classes
+        changes += ["each withheld column in a random order, and not as a constant"] * self.shuffles_hidden
+        return "; and ".join(changes)
+
+
+def forms_for(table: Table, needs_numbers: bool, picks_columns: bool) -> list[Form]:
+    """Those that differ for this table. Our encoding moves text columns, so is not for a model that picks its own."""
     X = table.frame[table.features]
     texts, is_plain = text_columns(X), X.select_dtypes(["number", "bool"]).shape == X.shape
     numbers = [NUMBERS, *[FILLED] * bool(X.isna().any(axis=None) or table.looking_ahead or not is_plain)]
+    if picks_columns and texts:
+        numbers = []
     if needs_numbers:
         return numbers
     if table.is_sparse:
@@ -54,3 +71,17 @@ def forms_for(table: Table, needs_numbers: bool) -> list[Form]:
         *[CATEGORIES] * (not is_plain and not free_text(X)),
         *numbers,
     ]
+
+
+def numbered_codes(table: Table) -> list[str]:
+    """A file's columns of text that hold only numbers, as declared categories do. A model may take them for amounts."""
+    X = table.frame[table.features]
+    texts = text_columns(X) if table.native is None else []
+    return [name for name in texts if pd.to_numeric(X[name], errors="coerce").count() == X[name].count() > 0]
+
+
+def with_lettered_codes(X: Any, table: Table) -> Any:
+    """So that such a model fails instead."""
+    if not isinstance(X, pd.DataFrame):
+        return X
+    return X.assign(**{name: X[name].map("code {}".format, na_action="ignore") for name in numbered_codes(table)})

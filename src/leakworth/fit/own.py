@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from io import StringIO
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-import pandas as pd
 import sklearn
 from sklearn.base import is_classifier, is_regressor
 from sklearn.pipeline import Pipeline
@@ -17,13 +16,10 @@ from sklearn.utils import get_tags
 
 from leakworth.data.folds import Fold
 from leakworth.data.functions import load_function
-from leakworth.data.ids import partners
 from leakworth.data.native import params_for, take_rows
-from leakworth.data.table import Table
 from leakworth.errors import InputError, LeakworthError, listing
 from leakworth.fit import parts
-from leakworth.fit.encoded import text_columns
-from leakworth.fit.forms import AS_IS, NUMBER_STEPS, Form, forms_for
+from leakworth.fit.forms import AS_IS, NUMBER_STEPS, Serving, forms_for, numbered_codes, with_lettered_codes
 from leakworth.fit.inputs import features_for
 from leakworth.fit.learner import FitError, Job, Materials, Output, UnfitTableError, brief
 from leakworth.fit.pipelines import Prepared, prepared_on_all_rows
@@ -32,13 +28,7 @@ from leakworth.fit.tabular import TabularLearner
 from leakworth.plan.plan import Inputs, Plan
 from leakworth.settings.model import Model
 
-
-class Serving(NamedTuple):
-    """How the data reaches the estimator, in every arm, fold and seed."""
-
-    form: Form
-    numbers_classes: bool = False
-    shuffles_hidden: bool = False
+PIPELINE = "Price a pipeline's own steps with `preprocess: pipeline`."
 
 
 class Learner(TabularLearner):
@@ -52,10 +42,14 @@ class Learner(TabularLearner):
             raise InputError(f"{model.label} cannot predict {task}. Choose another model, or set the task.")
         self.words, self.versions = parts.describe(self.estimator), parts.library_versions(self.estimator)
         self.config = sklearn.get_config()  # other processes do not inherit it
-        self.fit_params, self.groups = dict(materials.fit_params), _groups(self.table)
+        self.fit_params, self.groups = dict(materials.fit_params), parts.inner_groups(self.table)
         self._route()
         self.number_steps = sorted(NUMBER_STEPS.intersection(materials.steps))
-        forms = forms_for(self.table, needs_numbers=bool(self.number_steps) or self.vectors is not None)
+        needs_numbers = bool(self.number_steps) or self.vectors is not None
+        if not (forms := forms_for(self.table, needs_numbers, parts.picks_columns(self.estimator))):
+            raise InputError(
+                f"{model.label} prepares the table itself, so our steps and images cannot go with it. {PIPELINE}"
+            )
         self.forms = forms if materials.may_encode else [AS_IS]
         self._serve(Serving(self.forms[0]))
         self._failed: set[Serving] = set()
@@ -65,9 +59,8 @@ class Learner(TabularLearner):
         super().begin(plans)
         self.hidden = tuple(dict.fromkeys(name for arm in plans[0].arms.values() for name in arm.inputs.hidden))
         folds = (fold for plan in plans for arm in plan.arms.values() for fold in arm.folds)
-        count = len(self.table.classes)
-        self.lacks_a_class = bool(count) and any(len(set(self.table.truth[fold.train])) < count for fold in folds)
-        if self.table.native is None and _numbered_codes(self.table):  # it would take them for amounts, and not fail
+        self.lacks_a_class = bool(self.table.classes) and any(self._absent(fold.train).any() for fold in folds)
+        if numbered_codes(self.table):  # on which no fit would fail
             self._settle()
 
     def adapt(self, error: FitError) -> None:
@@ -79,7 +72,7 @@ class Learner(TabularLearner):
         if self.serving in self._failed:
             notes = [] if works or errors[-1] in str(error) else [f"With the table encoded: {errors[-1]}."]
             if not works and self.number_steps:
-                notes.append("If it prepares the table itself, price that with `preprocess: pipeline`.")
+                notes.append(PIPELINE)
             if not works and self.table.native is None and self.table.guessed:
                 notes.append(f"It did not get {listing(self.table.guessed)}. List what it needs under `features`.")
             raise (FitError if works else UnfitTableError)("\n".join([str(error), *notes])) from error.__cause__
@@ -126,10 +119,7 @@ class Learner(TabularLearner):
         job = Job(Fold(rows, rows), inputs, 0, keeps_own_seeds=True)
         try:
             with warnings.catch_warnings(action="ignore"):
-                X = self._features(job, serving)
-                if self.table.native is None and isinstance(X, pd.DataFrame):
-                    X = X.assign(**{name: _lettered(X[name]) for name in _numbered_codes(self.table)})
-                self._fit_predict(job, serving, X)
+                self._fit_predict(job, serving, with_lettered_codes(self._features(job, serving), self.table))
         except LeakworthError:
             raise
         except Exception as error:  # the user's own model may raise anything
@@ -137,14 +127,13 @@ class Learner(TabularLearner):
         return ""
 
     def _serve(self, serving: Serving, error: str = "") -> None:
-        changes = [serving.form.words] * (serving.form != AS_IS and bool(error or self.number_steps))
-        changes += ["the classes as numbers from 0"] * serving.numbers_classes
-        changes += ["each withheld column in a random order, and not as a constant"] * serving.shuffles_hidden
         if error:
             why = f"it could not take the data as it is ({error})"
-        else:
+        elif self.number_steps:
             why = f"pricing {' and '.join(self.number_steps)} needs numbers"
-        self.serving, self.encoding = serving, f"{why}, so it got {'; and '.join(changes)}" if changes else ""
+        else:
+            why = "it sees the images beside the table" * bool(self.table.features)
+        self.serving, self.encoding = serving, f"{why}, so it got {serving.words}" if why and serving.words else ""
 
     def _features(self, job: Job, serving: Serving) -> Any:
         form = serving.form
@@ -184,11 +173,13 @@ class Learner(TabularLearner):
         """Every row's. Numbered classes leave no gap for one that the fold lacks, which comes last."""
         table = self.table
         if serving.numbers_classes:
-            is_absent = np.bincount(table.truth[train], minlength=len(table.classes)) == 0
-            return np.argsort(np.argsort(is_absent, kind="stable"))[table.truth]
+            return np.argsort(np.argsort(self._absent(train), kind="stable"))[table.truth]
         if table.native_target is not None:
             return table.native_target
         return np.asarray(table.classes)[table.truth] if table.classes else table.truth
+
+    def _absent(self, train: np.ndarray) -> np.ndarray:
+        return np.bincount(self.table.truth[train], minlength=len(self.table.classes)) == 0
 
     @contextmanager
     def _contained(self, seed: int) -> Iterator[None]:
@@ -222,22 +213,3 @@ def _build(model: Model) -> Any:
     if not (hasattr(estimator, "fit") and hasattr(estimator, "get_params")):
         raise InputError(f"{model.model} must give a scikit-learn estimator, and it gives {estimator!r:.60}.")
     return estimator
-
-
-def _groups(table: Table) -> np.ndarray | None:
-    """The coarsest, under ids that sort as the user's do, since a splitter deals them in that order."""
-    if not table.groups:
-        return None
-    ids = table.frame[table.groups[0]].iloc[partners(table.units, np.arange(len(table)))]
-    numbers = pd.to_numeric(ids, errors="coerce")
-    return pd.factorize(numbers if numbers.nunique() == ids.nunique() and not numbers.hasnans else ids, sort=True)[0]
-
-
-def _numbered_codes(table: Table) -> list[str]:
-    """The columns of text that hold only numbers, as declared categories do."""
-    X = table.frame[table.features]
-    return [name for name in text_columns(X) if pd.to_numeric(X[name], errors="coerce").count() == X[name].count() > 0]
-
-
-def _lettered(column: pd.Series) -> pd.Series:
-    return column.map("code {}".format, na_action="ignore")

@@ -6,13 +6,16 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.utils.metadata_routing import get_routing_for_object
 
+from leakworth.data.ids import partners
 from leakworth.data.native import count_rows
+from leakworth.data.table import Table
 
 SEEDS = ("random_state", "random_seed", "seed")
 THREADS = ("n_jobs", "thread_count", "nthread", "nthreads", "num_thread", "num_threads")
@@ -72,6 +75,15 @@ def _inner_splitter(splitter: Any, seed: int, keeps_own_seed: bool, groups: np.n
     if shuffles and (splitter.random_state is None or not keeps_own_seed):
         splitter.random_state = seed
     return WithGroups(splitter, groups) if groups is not None and consumes(splitter, "split", "groups") else splitter
+
+
+def inner_groups(table: Table) -> np.ndarray | None:
+    """The coarsest, under ids that sort as the user's do, since a splitter deals them in that order."""
+    if not table.groups:
+        return None
+    ids = table.frame[table.groups[0]].iloc[partners(table.units, np.arange(len(table)))]
+    numbers = pd.to_numeric(ids, errors="coerce")
+    return pd.factorize(numbers if numbers.nunique() == ids.nunique() and not numbers.hasnans else ids, sort=True)[0]
 
 
 def consumes(part: Any, method: str, name: str) -> bool:

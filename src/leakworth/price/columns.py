@@ -29,9 +29,8 @@ class ColumnChoice:
         """Our own steps work on our own encoding, which has no use for those columns."""
         columns, features = self.given.cells.columns, self.usual.table.features
         left_out = {find_column(name, columns) for name in {*self.study.features} - {*features}} - {*features}
-        return bool(left_out - {find_column(name, columns) for name in self.study.exclude}) and not NUMBER_STEPS & {
-            *self.study.preprocess
-        }
+        left_out -= {find_column(name, columns) for name in self.study.exclude}
+        return bool(left_out) and NUMBER_STEPS.isdisjoint(self.study.preprocess)
 
     @cached_property
     def whole(self) -> Experiment:
