@@ -69,6 +69,7 @@ def test_a_config_gives_the_numbers_that_it_gave(stored):
     # The search finds more photographs of one subject than it did, which moves the figures that rest on them.
     matched = ("matches", "matched images", "matched, whole", "matched, leaky")
     del old[STUDIES.index("photos")]["models"]["nearest"]["fits"]["fits"]  # arms that coincide are fitted once
+    del old[STUDIES.index("demand")]["models"]  # its features have blanks, which the built-in models now mark
     assert_holds(records(stored), old, but=wording + matched)
     pairs = matched_pairs(stored)
     assert old_pairs.index.isin(pairs.index).all()
