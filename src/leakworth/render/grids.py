@@ -88,13 +88,16 @@ def _score_title(study: StudyResult, metric: Scale) -> str:
     return metric.words + " (95% interval)" * has_one
 
 
-def scores(study: StudyResult) -> Grid:
+def scores(study: StudyResult, is_narrow: bool = False) -> Grid:
+    """A narrow one has the first metric's interval alone."""
+    full = study.metrics[:1] if is_narrow else study.metrics
     names = [metric.name for metric in study.metrics]
     rows = [
         [
             name,
             arm_name(study, arm),
-            *(_score_cell(study, name, arm, metric) for metric in study.metrics),
+            *(_score_cell(study, name, arm, metric) for metric in full),
+            *(words.arm_score(_standing(study, name, metric), arm) for metric in study.metrics[len(full) :]),
             words.score(model.fold_sd[arm][names[0]], model.score(arm, names[0])),
         ]
         for name, model in study.models.items()
@@ -104,9 +107,8 @@ def scores(study: StudyResult) -> Grid:
         [words.FLOORS[floor], "floor", *(words.score(by[name]) for name in names), ""]
         for floor, by in study.floors.items()
     ]
-    return Grid(
-        ["model", "arm", *(_score_title(study, metric) for metric in study.metrics), "fold-to-fold SD"], rows, keys=2
-    )
+    titles = [_score_title(study, metric) if metric in full else metric.words for metric in study.metrics]
+    return Grid(["model", "arm", *titles, "fold-to-fold SD"], rows, keys=2)
 
 
 def gains(study: StudyResult, metrics: list[Scale]) -> list[tuple[list[str], Gain, Scale]]:

@@ -17,15 +17,12 @@ def study_text(study: StudyResult, verbose: bool = False) -> str:
     asked = advice.questions(study, as_flags=True)
     if not verbose:  # the actions give the settings of those that matter
         asked = Grid(asked.header[:-2], [row[:-2] for row in asked.rows])
-    shown = [
-        grids.scores,
-        *([grids.inflation, grids.signs, grids.splits, grids.recall, grids.models] if verbose else []),
-    ]
+    more = [grids.inflation, grids.signs, grids.splits, grids.recall, grids.models] * verbose
+    shown = [asked, grids.scores(study, is_narrow=not verbose), *(make(study) for make in more)]
     ending = grids.provenance_lines(study)[: None if verbose or not study.machines else -1]
     return document(
         *("\n".join(map(printable, lines)) for lines in parts),
-        _aligned(asked),
-        *(_aligned(make(study)) for make in shown),
+        *map(_aligned, shown),
         *map(printable, ending),
     )
 
