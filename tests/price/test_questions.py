@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.dummy import DummyClassifier
+from sklearn.tree import DecisionTreeClassifier
 
 import leakworth as lw
 from leakworth.price.results import StudyResult
@@ -99,10 +100,10 @@ def test_each_answers_setting_gives_the_score_that_was_promised(leakworth, make,
 
     yes, no = measure(question.yes.flags), measure(question.no.flags)
     assert score(yes) == pytest.approx(score(study, question.against))
-    promised = score(study, question.arm if question.is_closed else "correct")
-    assert (
-        score(no) > promised - 0.06 if name == "patient_id" else score(no) == pytest.approx(promised, abs=0.06)
-    )  # it sees the id
+    if any(name in question.name for name in study.corpus.guessed):  # once trusted, the model sees it too
+        assert score(no) > score(yes) + 0.1
+    else:
+        assert score(no) == pytest.approx(score(study, question.arm if question.is_closed else "correct"))
     assert not advice.open_questions(yes) + advice.open_questions(no)
     assert "The score to believe" in advice.headline(yes)
 
@@ -243,3 +244,27 @@ def test_a_guess_at_the_task_is_said(values, task):
     )
     assert any(f"set the task to {task}" in note for note in guessed.notes)
     assert not any("the task" in note for note in told.notes)
+
+
+def test_a_row_number_that_the_users_model_sees_is_not_believed():
+    table = noise(np.random.default_rng(0)).sort_values("y", ignore_index=True).assign(row_id=np.arange(ROWS))
+    result = lw.measure_inflation(DecisionTreeClassifier(), table.drop(columns="y"), table["y"], **QUICK)
+    assert result.leak == "row_id"
+    assert result.leaky_score > 0.95 > 0.6 > result.correct_score
+
+
+def test_a_note_that_a_model_sees_is_asked_about():
+    random = np.random.default_rng(0)
+    table = noise(random)
+    notes = [f"seen on ward {at} and {['sent home', 'kept in'][y]}" for at, y in enumerate(table["y"])]
+    result = lw.measure_inflation("linear", table.assign(note=notes), "y", features=["x0", "note"], **QUICK)
+    assert result.questions["note"].inflation > 0.4
+    assert "believe" not in repr(result)
+
+
+def test_a_giveaway_that_no_model_sees_is_still_named():
+    table = noise(np.random.default_rng(0))
+    result = lw.measure_inflation("linear", table.assign(reason_id=3 * table["y"] + table.index % 3), "y", **QUICK)
+    assert "Keep reason_id from your model" in repr(result)
+    assert "No leak" not in repr(result)
+    assert advice.status(result.study) == ("WARNING", "a leaking column was withheld")

@@ -154,7 +154,14 @@ class InflationResult(StudyPages):
         asked = [words.answering(question) for question in self._standing.questions]
         guessed = [f"{name} was withheld: it {study.corpus.withheld[name]}." for name in study.corpus.guessed]
         own = [self._leak.note, *reading, *idle, fits.encoding if fits else ""]
-        return [*filter(None, own), *asked, *study.cautions, *study.left_open, *guessed]
+        return [
+            *filter(None, own),
+            *asked,
+            *map(words.unseen_giveaway, study.withheld_giveaways),
+            *study.cautions,
+            *study.left_open,
+            *guessed,
+        ]
 
     @property
     def leaks(self) -> dict[str, "InflationResult"]:

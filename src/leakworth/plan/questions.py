@@ -13,6 +13,7 @@ from leakworth.checks.near import consecutive
 from leakworth.data.folds import Fold
 from leakworth.data.ids import connect
 from leakworth.data.table import Table
+from leakworth.data.text import is_text
 from leakworth.data.times import ROW_ORDER
 from leakworth.errors import CheckSkippedError, listing
 from leakworth.relations import subjects
@@ -21,7 +22,7 @@ from leakworth.relations.likely import group_candidates
 from leakworth.relations.relation import Relation
 
 STANDS_IN = 0.8  # the rank correlation past which one column makes up for another, so that both have to go
-MOST_GROUPS = 3  # each costs an arm; the audit of the correct arm reports the others
+MOST_ARMS = 3  # for possible groups, and for unread columns, since each costs as many fits as the correct arm
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,7 @@ def find_questions(
         _possible_groups(table, hidden, trial),
         _unnamed_time(table, trial),
         _strong_columns(table, hidden),
+        _unread_columns(table, hidden),
     ):
         with suppress(CheckSkippedError):
             found += search
@@ -65,7 +67,7 @@ def _possible_groups(table: Table, hidden: set[str], trial: Fold) -> Iterator[Qu
         return all(any(len(relation.crossing(fold)[0]) for fold in each) for each in _splits(table, trial))
 
     possible = [each for each in table.once(group_candidates) if not (each.is_strong or hidden & set(each.columns))]
-    for each in [each for each in possible if crosses(each.codes)][:MOST_GROUPS]:
+    for each in [each for each in possible if crosses(each.codes)][:MOST_ARMS]:
         yield Question(each.name, "groups", each.columns[:1], False, [each.pattern], each.codes)
 
 
@@ -85,20 +87,36 @@ def _unnamed_time(table: Table, trial: Fold) -> Iterator[Question]:
 
 
 def _strong_columns(table: Table, hidden: set[str]) -> Iterator[Question]:
-    seen = set(table.features) - hidden
-    strong = [
-        each
-        for each in table.once(find_giveaways)
-        if each.how == "dominant" and set(each.columns) <= seen - set(table.trusted)
-    ]
+    dominant = (each for each in table.once(find_giveaways) if each.how == "dominant")
+    strong = [each for each in dominant if all(_is_in_doubt(table, hidden, name) for name in each.columns)]
     if not strong:
         return
     alike = pd.DataFrame({at: each.values for at, each in enumerate(strong)}).corr("spearman").abs() >= STANDS_IN
     sets = connect(np.argwhere(alike), len(strong))
     for code in pd.unique(sets):
         columns = [name for at in np.flatnonzero(sets == code) for name in strong[at].columns]
-        if table.image or set(columns) < seen:  # nobody doubts that a model has some input
-            yield Question(listing(columns), "column", columns)
+        yield from _about_columns(table, hidden, columns)
+
+
+def _unread_columns(table: Table, hidden: set[str]) -> Iterator[Question]:
+    """Dates and unrepeated text that a model sees. The checks read only their blanks, so a fit has to tell."""
+    unread = [
+        name
+        for name, column in table.columns.items()
+        if (column.kind == "date" or (column.names_rows and is_text(table.frame[name])))
+        and _is_in_doubt(table, hidden, name)
+    ]
+    for columns in [[name] for name in unread] if len(unread) <= MOST_ARMS else [unread]:
+        yield from _about_columns(table, hidden, columns)
+
+
+def _is_in_doubt(table: Table, hidden: set[str], name: str) -> bool:
+    return table.is_feature(name) and name not in hidden and name not in table.trusted
+
+
+def _about_columns(table: Table, hidden: set[str], columns: list[str]) -> Iterator[Question]:
+    if table.image or table.is_sparse or set(table.features) - hidden - set(columns):  # a model needs some input
+        yield Question(listing(columns), "column", columns)
 
 
 def _splits(table: Table, trial: Fold) -> list[list[Fold]]:

@@ -122,7 +122,12 @@ def _suspects(table: Table, searches: bool) -> list[list[str]]:
     with suppress(CheckSkippedError):
         for giveaway in table.once(find_giveaways) if searches else []:
             columns = [name for name in giveaway.columns if table.is_feature(name) and name not in table.trusted]
-            if giveaway.is_leak and columns and not any(name in named for name in columns for named in suspects):
+            # An id in the order of the target leaks too, once it is a feature.
+            if (
+                giveaway.how != "dominant"
+                and columns
+                and not any(name in named for name in columns for named in suspects)
+            ):
                 suspects.append(columns)
     return suspects
 

@@ -187,6 +187,14 @@ class StudyResult(Heading):
             name: one.inflation[leak.name][self.metrics[0].name] for name, one in models if leak.name in one.inflation
         }
 
+    @property
+    def withheld_giveaways(self) -> list[str]:
+        """Columns that give the target away, and have no price because they look like ids or dates."""
+        found = (
+            (finding for finding in self.report.failures if finding.check == "target_leakage") if self.report else ()
+        )
+        return list(dict.fromkeys(name for each in found for name in each.columns if name in self.corpus.guessed))
+
     def is_in_evaluation(self, leak: Leak) -> bool:
         return is_in_evaluation(leak, self.leaks)
 

@@ -21,6 +21,7 @@ def status(study: StudyResult) -> tuple[str, str]:
         "a leak is still open": bool(study.left_open),
         "a leak may inflate the score": any(one.moves(leak) for one, leak in priced),
         "a question is open": any(one.questions for one in standings),
+        "a leaking column was withheld": bool(study.withheld_giveaways),
         "nothing was learned": bool(priced) and all(one.learned_nothing(leak) for one, leak in priced),
         "not defined": any((gain := one.gain(leak)) and gain.estimate is None for one, leak in priced),
         "nothing priced": not (study.leaks or study.questions),
@@ -38,7 +39,7 @@ def headline(study: StudyResult) -> str:
         scores = (f"{words.sentence_case(metric)} for {one.name}: {_either_way(one)}." for one in shown)
         return f"{bound}The score depends on what only you know. {' '.join(scores)}{more}"
     scores = (f"{correct_score(one)} for {one.name}" for one in shown)
-    caveat = bound or "No leak was named or found. " * (not study.leaks)
+    caveat = bound or "No leak was named or found. " * (not study.leaks and not study.withheld_giveaways)
     opening = f"{caveat}{words.sentence_case(metric)}" if caveat else f"The score to believe: {metric}"
     arm = standings[0].correct
     where = f"split {study.arms[arm]}" if arm == CORRECT else f"on {study.arms[arm]}"
@@ -105,6 +106,7 @@ def actions(study: StudyResult, as_flags: bool = False) -> list[str]:
     own = [leak for leak in study.ranked if leak.is_priced and study.is_in_evaluation(leak)]
     advice = [leak.advice for leak in own if leak.name not in asked]
     advice += [words.answering(question, as_flags) for question in open_questions(study)]
+    advice += map(words.unseen_giveaway, study.withheld_giveaways)
     if study.left_open:
         advice.append("Mend the leak that is still open where the data is made, and run again.")
     if not advice:

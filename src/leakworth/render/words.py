@@ -107,6 +107,12 @@ def price(study: StudyResult, leak: DescribedLeak, most_models: int = 4) -> str:
     return f"{leak.cause} {verb} {metric.words} by {' and by '.join(parts[:most_models])}{more}{doubt * bool(idle)}"
 
 
+def unseen_giveaway(name: str) -> str:
+    return (
+        f"Keep {name} from your model: it gives the target away. No model here saw it; make it a suspect to price it."
+    )
+
+
 def answering(question: DescribedQuestion, as_flags: bool = False) -> str:
     yes, no = (answer.flags if as_flags else answer.key for answer in (question.yes, question.no))
     return f"{question.asks} If so, set `{yes}`; if not, `{no}`."
@@ -118,6 +124,8 @@ def verdict(study: StudyResult) -> str:
     if leaks:
         others = [leak.name for leak in leaks[1:]]
         text = price(study, leaks[0]) + (f"; also priced: {listing(others)}" if others else "")
+    elif unseen := study.withheld_giveaways:
+        text = f"nothing was priced, since no model saw {listing(unseen)}, where the target is given away"
     else:
         text = "nothing was priced, as no leak was named or found, which does not show that there is none"
     return text + ("; a check still warns of a leak that no arm closes." if study.left_open else ".")
