@@ -1,6 +1,6 @@
 """What a user brings, as cells: from a file, a loader function, folders of images, or Python's frames and arrays."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -89,6 +89,8 @@ def as_frame(table: Any) -> pd.DataFrame:
         table = table.collect() if hasattr(table, "collect") else table
     if hasattr(table, "to_pandas"):
         return pd.DataFrame(table.to_pandas())
+    if isinstance(table, list | tuple) and _is_ragged(table):  # such as tokens, whose places are no columns
+        return pd.DataFrame([" ".join(map(str, row)) for row in table])
     is_stack = isinstance(table, list | tuple) and len(table) > 0 and getattr(table[0], "ndim", 0) > 1
     if isinstance(table, pd.Series | pd.DataFrame | pd.Index | list | tuple | dict) and not is_stack:
         return pd.DataFrame(table)
@@ -97,3 +99,8 @@ def as_frame(table: Any) -> pd.DataFrame:
         raise InputError(f"Expected a table or an array, and got {type(table).__name__}.")
     flat = array if array.dtype.names else array.reshape(len(array), int(np.prod(array.shape[1:])))
     return pd.DataFrame(flat, copy=False)
+
+
+def _is_ragged(rows: Sequence[Any]) -> bool:
+    is_nested = all(isinstance(row, list | tuple) or getattr(row, "ndim", 0) for row in rows)
+    return is_nested and len(set(map(len, rows))) > 1

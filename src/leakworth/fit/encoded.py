@@ -39,7 +39,9 @@ class Encoded:
         numbers = np.ascontiguousarray(X.drop(columns=texts).to_numpy(float, na_value=np.nan))
         codes = {name: pd.factorize(X[name], sort=True)[0] + 1 for name in texts if name not in prose}
         ids = [name for name, column in table.columns.items() if column.kind == "id"]
-        numbered = [name for name in dict.fromkeys([*suspects, *table.trusted, *ids]) if name in X and _may_be_codes(X[name])]
+        numbered = [
+            name for name in dict.fromkeys([*suspects, *table.trusted, *ids]) if name in X and _may_be_codes(X[name])
+        ]
         unique = [name for name, own in codes.items() if own.max() > max(MOST_CATEGORIES, len(X) / 2)]
         terms = []
         if prose or unique or numbered:
