@@ -170,7 +170,7 @@ def _preference(metric: Metric, table: Table) -> float:
         scores = (
             0.8 * pd.get_dummies(pd.Categorical(predicted, range(count))).to_numpy() + 0.2 / count if count else None
         )
-        if not count:
-            predicted = share * table.truth + (1 - share) * random.permutation(table.truth)
+        if not count:  # drawn to the mean, since a deviance refuses a prediction of zero
+            predicted = share * table.truth + (1 - share) * (random.permutation(table.truth) + table.truth.mean()) / 2
         values.append(metric.score(table, Predictions(rows, np.zeros_like(rows), predicted, scores, PROBABILITY)))
     return values[0] - values[1]
