@@ -33,7 +33,7 @@ def deal_groups(
     if count < folds:
         raise InputError(
             f"{folds} folds need at least {folds} separate groups, and there are {count}. "
-            "Groups that share a copy count as one. Check the group column, or ask for fewer folds."
+            "Groups that cross in another group column count as one. Check the groups, or ask for fewer folds."
         )
     class_sizes = np.bincount(labels)
     # Units that weigh most in some class go first, so that light ones can even the folds out. The
