@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 import sklearn
 from sklearn.base import is_classifier, is_regressor
-from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
 from leakworth.data.folds import Fold
@@ -22,7 +21,7 @@ from leakworth.fit import parts
 from leakworth.fit.forms import AS_IS, NUMBER_STEPS, Serving, forms_for, numbered_codes, with_lettered_codes
 from leakworth.fit.inputs import features_for
 from leakworth.fit.learner import FitError, Job, Materials, Output, UnfitTableError, brief
-from leakworth.fit.pipelines import Prepared, prepared_on_all_rows
+from leakworth.fit.pipelines import Prepared, prepared_on_all_rows, steps_of
 from leakworth.fit.predictions import PROBABILITY
 from leakworth.fit.tabular import TabularLearner
 from leakworth.plan.plan import Inputs, Plan
@@ -36,7 +35,7 @@ class Learner(TabularLearner):
 
     def __init__(self, model: Model, materials: Materials, estimator: Any = None) -> None:
         self.estimator = _build(model) if estimator is None else estimator
-        super().__init__(model, materials, isinstance(self.estimator, Pipeline) and len(self.estimator) > 1)
+        super().__init__(model, materials, len(steps_of(self.estimator)) > 1)
         if task_of(self.estimator) == ("regression" if self.table.classes else "classification"):
             task = "classes" if self.table.classes else "a quantity"
             raise InputError(f"{model.label} cannot predict {task}. Choose another model, or set the task.")
@@ -149,7 +148,8 @@ class Learner(TabularLearner):
         with self._contained(job.seed):
             estimator = parts.for_one_fit(self.estimator, job.seed, job.keeps_own_seeds, groups)
             if "pipeline" in self.materials.steps and job.inputs.is_global("pipeline"):
-                data, estimator = prepared_on_all_rows(estimator, X, y, self.fit_params, fold, job.seed), estimator[-1]
+                data = prepared_on_all_rows(estimator, X, y, self.fit_params, fold, job.seed)
+                _, estimator = steps_of(estimator)[-1]
             else:
                 train, test = (take_rows(X, rows) for rows in fold)
                 if _is_pairwise(estimator):

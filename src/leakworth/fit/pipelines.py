@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from sklearn import get_config
+from sklearn.pipeline import Pipeline
 
 from leakworth.data.folds import Fold
 from leakworth.data.load import as_frame
@@ -24,6 +25,14 @@ class Prepared(NamedTuple):
     test: Any
 
 
+def steps_of(estimator: Any) -> list[tuple[str, Any]]:
+    """A pipeline's, with those of a pipeline that ends it. Any other estimator is its own only step."""
+    if not isinstance(estimator, Pipeline):
+        return [("", estimator)]
+    *first, (name, last) = estimator.steps
+    return [*first, *((f"{name}__{inner}" if inner else name, step) for inner, step in steps_of(last))]
+
+
 def prepared_on_all_rows(pipeline: Any, X: Any, y: Any, params: Mapping[str, Any], fold: Fold, seed: int) -> Prepared:
     """Fit every step but the last on all rows.
 
@@ -37,12 +46,12 @@ def prepared_on_all_rows(pipeline: Any, X: Any, y: Any, params: Mapping[str, Any
         if get_config()["enable_metadata_routing"]:
             own = {key: value for key, value in params.items() if consumes(step, "fit", key)}
         else:
-            own = {key.partition("__")[2]: value for key, value in params.items() if key.startswith(f"{name}__")}
+            own = {key.removeprefix(f"{name}__"): value for key, value in params.items() if key.startswith(f"{name}__")}
         if own and (rows == NEW).any():
             raise ValueError(f"the rows that a sampler made have no {next(iter(own))}")
         return params_for(own, rows, count)
 
-    for name, step in pipeline.steps[:-1]:
+    for name, step in steps_of(pipeline)[:-1]:
         if hasattr(step, "fit_resample"):
             before, (X, y) = _keys(X, y), step.fit_resample(X, y, **own_params(name, step, origins))
             origins = np.append(origins, NEW)[before.get_indexer(_keys(X, y))]
@@ -59,7 +68,7 @@ def prepared_on_all_rows(pipeline: Any, X: Any, y: Any, params: Mapping[str, Any
     places = pd.Series(np.arange(len(origins)), origins).drop(NEW, errors="ignore").reindex(fold.train).dropna()
     train = np.concatenate([places.to_numpy(np.intp), np.sort(chosen)])
     X, plain = (each.tocsr() if hasattr(each, "tocsr") else each for each in (X, plain))
-    name, step = pipeline.steps[-1]
+    name, step = steps_of(pipeline)[-1]
     last = own_params(name, step, origins[train])
     return Prepared(take_rows(X, train), take_rows(y, train), last, take_rows(plain, fold.test))
 
