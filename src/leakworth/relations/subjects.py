@@ -1,7 +1,7 @@
 """Subjects that no column names: small clumps of rows that share their target far more than their surroundings do."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -83,8 +83,8 @@ def _usable_rows(table: Table) -> np.ndarray:
     """One of each set of copies, and of each point, since those are nearest to each other for another reason."""
     if has_groups(table) or table.time or table.embeddings is not None:
         raise CheckSkippedError("groups, times or embeddings were given")
-    if SUBJECTS in table.trusted:
-        raise CheckSkippedError("the subjects are trusted")
+    if SUBJECTS in table.trusted or (table.trusted and _finds_some(replace(table, trusted=[]), likely_groups)):
+        raise CheckSkippedError("the subjects have a column, or are trusted")
     for search in (likely_groups, overlapping_windows):
         if _finds_some(table, search):
             raise CheckSkippedError(f"{table.once(search).name} were found")
