@@ -15,6 +15,7 @@ from leakworth.plan.plan import (
     BY_ROW,
     CORRECT,
     EVERY_STEP,
+    LIKE_OWN,
     MATCHED_LEAKY,
     MATCHED_WHOLE,
     SHUFFLED,
@@ -34,7 +35,7 @@ def plan_arms(table: Table, screen: Screen, design: Design, seed: int) -> Plan:
     planner.add_relations()
     planner.add_inputs()
     if table.split:
-        add_own_split(planner.plan, table, screen, planner.naively_dealt)
+        add_own_split(planner.plan, table, screen, planner.dealt_like)
     else:
         planner.add_all_open()
     planner.add_matched_images()
@@ -69,7 +70,7 @@ class _Planner:
                 against = self._keeping(kept, joined(around, len(self.table)), name)
             self.plan.leaks.append(Leak(relation.name, relation.kind, arm, against))
         if isinstance(self.dealer, Forward):
-            self.plan.leaks.append(Leak("time", "time", self._arm(SHUFFLED, self.dealer.shuffled())))
+            self.plan.leaks.append(Leak("time", "time", self._arm(SHUFFLED, self.dealer.shuffled(self.steady))))
             serial = (each for each in self.screen.relations if each not in self.steady)
             self.plan.leaks += [Leak(each.name, each.kind, SHUFFLED) for each in serial]
 
@@ -91,19 +92,16 @@ class _Planner:
             self.plan.evaluated = next(iter(arms), CORRECT)
             return
         inputs = Inputs((), EVERY_STEP if self.design.preprocess else None, bool(self.table.looking_ahead))
-        self.plan.evaluated = self.naively_dealt(ALL_OPEN)
+        self.plan.evaluated = self._reopening([], True, ALL_OPEN)
         if inputs != self.inputs:
             self.plan.arms[ALL_OPEN] = Arm(self.plan.arms[self.plan.evaluated].folds, inputs)
             self.plan.evaluated = ALL_OPEN
 
-    def naively_dealt(self, name: str) -> str:
-        """The arm that deals rows at random, which gets this name if it is new."""
-        if not isinstance(self.dealer, Forward):
-            return self._keeping([], self.screen.relatives, name)
-        if all(each.is_empty for each in self.steady):
-            return SHUFFLED
-        unrelated = Screen.of([], self.table, self.design.fold_share)
-        return self._arm(name, Forward(self.table, unrelated, self.design, self.seed).shuffled())
+    def dealt_like(self, folds: list[Fold]) -> str:
+        """The arm that lets cross what these folds do."""
+        kept = [each for each in self.steady if not any(len(each.crossing(fold)[0]) for fold in folds)]
+        shuffles = any(len(self.table.safely_before(*fold)) < len(fold.train) for fold in folds)
+        return self._reopening(kept, shuffles, LIKE_OWN)
 
     def add_matched_images(self) -> None:
         """The price that the study would get if it had no ids, and matched its images instead."""
@@ -120,9 +118,13 @@ class _Planner:
             hidden = (*self.inputs.hidden, *question.columns)
             return replace(leak, against=self._arm(f"without {question.name}", hidden=hidden))
         with suppress(InputError):
-            dealer = choose_dealer(*self.screen.closing(question, self.table), self.design, self.seed)
+            table, screen = self.screen.closing(question, self.table)
+            dealer = choose_dealer(table, screen, self.design, self.seed)
             if isinstance(dealer, Forward) and question.kind == "time":
-                leak = replace(leak, arm=self._arm(f"shuffling {question.name}", dealer.shuffled()))
+                leak = replace(
+                    leak,
+                    arm=self._arm(f"shuffling {question.name}", dealer.shuffled(timeless(screen.relations, table))),
+                )
                 return replace(leak, against=self._arm(f"forward in {question.name}", dealer.correct))
             return replace(leak, against=self._arm(f"keeping {question.name} whole", dealer.correct))
         return leak
@@ -141,6 +143,13 @@ class _Planner:
                 return CORRECT
             self.arms_keeping[key] = self._arm(name, folds)
         return self.arms_keeping[key]
+
+    def _reopening(self, kept: list[Relation], shuffles_time: bool, name: str) -> str:
+        """The arm that reopens all other relations at once, which gets this name if it is new."""
+        others = [each for each in self.steady if each not in kept and not each.is_empty]
+        if isinstance(self.dealer, Forward) and shuffles_time:
+            return self._arm(name, self.dealer.shuffled(kept)) if others else SHUFFLED
+        return self._keeping(kept, joined(others, len(self.table)), name)
 
     def _name(self, relation: Relation) -> str:
         if relation.kind == "groups":

@@ -78,9 +78,10 @@ class Forward(Dealer):
         self.tests = [rows[blocks == block] for block in range(1, blocks.max() + 1)]
         if not self.tests:
             raise InputError("Nearly all rows have the same time, so there is no past to train on.")
-        self.steady = joined(timeless(self.screen.relations, self.table), len(rows), self.screen.fold_share)
-        if any(2 * len(self.steady.unrelated(*fold)) < len(fold.train) for fold in self._deal_pieces(rows)):
-            shares = deal_groups(self.table.strata, self.units, GROUP_SHARES, self.random)
+        steady = joined(timeless(self.screen.relations, self.table), len(rows), self.screen.fold_share)
+        self.shares = None
+        if any(2 * len(steady.unrelated(*fold)) < len(fold.train) for fold in self._deal_pieces(rows)):
+            self.shares = shares = deal_groups(self.table.strata, self.units, GROUP_SHARES, self.random)
             self.tests = [test[shares[test] == share] for test in self.tests for share in np.unique(shares[test])]
         return self._deal_pieces(rows)
 
@@ -88,18 +89,29 @@ class Forward(Dealer):
         """Time alone decides the folds, so only the training rows that leave differ."""
         return [Fold(self.table.safely_before(np.arange(len(pieces)), test), test) for test in self.tests]
 
-    def shuffled(self) -> list[Fold]:
-        """The same test rows dealt at random, each fold trained on as many unrelated rows from any time."""
-        scored, rows = np.sort(np.concatenate(self.tests)), np.arange(len(self.table))
-        units = pd.factorize(self.units[scored])[0]
-        sizes = np.array([len(test) for test in self.tests], float)[: units.max() + 1]
-        dealt = deal_groups(np.zeros(len(scored), np.intp), units, len(sizes), self.random, sizes)
-        tests = [scored[dealt == number] for number in range(len(sizes))]
+    def shuffled(self, kept: list[Relation]) -> list[Fold]:
+        """The same test rows dealt at random, each fold trained on as many rows from any time.
+
+        None of those is a relative by the `kept` relations.
+        """
+        rows, pieces = np.arange(len(self.table)), Screen.of(kept, self.table, self.design.fold_share)
         return [
-            Fold(some_of(self.steady.unrelated(np.delete(rows, test), test), len(fold.train), self.random), test)
-            for fold, test in zip(self.correct, tests, strict=False)
+            Fold(some_of(pieces.relatives.unrelated(np.delete(rows, test), test), len(fold.train), self.random), test)
+            for fold, test in zip(self.correct, self._shuffled_tests(pieces.units), strict=False)
             if len(test)
         ]
+
+    def _shuffled_tests(self, pieces: np.ndarray) -> list[np.ndarray]:
+        """Where each fold tests one share of the groups, rows trade places within their share."""
+        scored, sizes = np.sort(np.concatenate(self.tests)), np.array([len(test) for test in self.tests])
+        if self.shares is None:
+            units = pd.factorize(pieces[scored])[0]
+            sizes = sizes[: units.max() + 1]
+            dealt = deal_groups(np.zeros(len(scored), np.intp), units, len(sizes), self.random, sizes.astype(float))
+        else:
+            in_order = np.repeat(np.arange(len(sizes)), sizes)[np.argsort(np.concatenate(self.tests))]
+            dealt = pd.Series(in_order).groupby(self.shares[scored]).transform(self.random.permutation).to_numpy()
+        return [scored[dealt == number] for number in range(len(sizes))]
 
 
 class Holdout(Dealer):

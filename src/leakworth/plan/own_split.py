@@ -20,8 +20,8 @@ def repaired(table: Table, screen: Screen, folds: list[Fold]) -> list[Fold]:
     return [Fold(screen.relatives.unrelated(table.safely_before(*fold), fold.test), fold.test) for fold in folds]
 
 
-def add_own_split(plan: Plan, table: Table, screen: Screen, stand_in: Callable[[str], str]) -> None:
-    """`stand_in` plans an arm that deals rows at random, for a split that is past repair."""
+def add_own_split(plan: Plan, table: Table, screen: Screen, stand_in: Callable[[list[Fold]], str]) -> None:
+    """`stand_in` plans an arm that leaks as some folds do, for a split that is past repair."""
     own, correct = table.own_folds, plan.arms[CORRECT]
     folds = [own[TRAIN_VS_TEST]] if TRAIN_VS_TEST in own else list(own.values())
     plan.arms[UNTOUCHED], plan.evaluated = Arm(folds, Inputs(as_computed=True)), UNTOUCHED
@@ -36,7 +36,7 @@ def add_own_split(plan: Plan, table: Table, screen: Screen, stand_in: Callable[[
     elif strangers == given:
         plan.arms[OWN_REPAIRED], arms = replace(correct, folds=sound), (OWN_REPAIRED, OWN_REPAIRED)
     elif staying < (1 - TOLERATED_SHORTAGE) * (given - strangers) or not all(len(fold.train) for fold in sound):
-        arms = stand_in("rows at random"), CORRECT
+        arms = stand_in(folds), CORRECT
     else:
         plan.arms |= {OWN_REPAIRED: replace(correct, folds=sound), OWN_LEAKY: Arm(swapped, correct.inputs)}
     plan.leaks.append(Leak("own split", "split", *arms))

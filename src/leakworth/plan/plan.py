@@ -11,7 +11,7 @@ from leakworth.settings.design import Protocol
 CORRECT, BY_ROW, SHUFFLED, AS_COMPUTED = "correct", "leaky", "shuffled", "as computed"
 UNTOUCHED, OWN_LEAKY, OWN_REPAIRED = "own split, untouched", "own split, leaky", "own split, repaired"
 MATCHED_LEAKY, MATCHED_WHOLE = "matched, leaky", "matched, whole"
-ALL_OPEN = "all leaks open"
+ALL_OPEN, LIKE_OWN = "all leaks open", "dealt like your split"
 
 EVERY_STEP = "every step"
 
