@@ -22,7 +22,6 @@ from leakworth.errors import CheckSkippedError
 from leakworth.relations.likely import group_candidates
 
 PERFECT, NEAR_PERFECT, NOISY_COPY, DOMINANT = 0.999, 0.975, 0.85, 0.35
-MOST_DOMINANT = 5
 FORMULA_ROWS = 2000
 
 How = Literal["derived", "perfect", "near_perfect", "code", "equal", "sum", "product", "cut", "together", "dominant"]
@@ -61,7 +60,7 @@ def find_giveaways(table: Table) -> list[Giveaway]:
     found = [each for each in alone.values() if not (joint and set(each.columns) <= set(joint.columns))]
     found += [joint] if joint else []
     strongest = sorted((each for each in found if each.how == "dominant"), key=lambda each: -each.skill)
-    return [each for each in found if each.how != "dominant"] + strongest[:MOST_DOMINANT]
+    return [each for each in found if each.how != "dominant"] + strongest
 
 
 def _columns(table: Table, sample: Sample) -> Iterator[_Column]:

@@ -13,7 +13,7 @@ from leakworth.data.target import as_target
 from leakworth.errors import CheckSkippedError, listing
 
 CHECK = "target_leakage"
-MOST_TARGETS = 20
+MOST_TARGETS, MOST_DOMINANT = 20, 5
 DROP = (
     "If it is not known at the time of prediction, drop it; `leakworth measure --suspect` prices it. "
     "If it is, say so with `--trusted`."
@@ -72,7 +72,7 @@ def _check_one(table: Table, fold: Fold | None) -> list[Finding]:
         table.notes[CHECK] = f"read a sample of {len(table.once(sample_rows).rows):,} rows"
     shown = [each for each in giveaways if each.how != "dominant" and (fold is None or crosses(table, fold, each))]
     findings = [_finding(table, each) for each in shown]
-    if strong := [each for each in giveaways if each.how == "dominant"]:
+    if strong := [each for each in giveaways if each.how == "dominant"][:MOST_DOMINANT]:
         skills = ", ".join(f"{listing(each.columns, 2)} ({_words(table, each.skill)})" for each in strong)
         advice = "Honest features can be this strong. Check that each is known at the time of prediction."
         counts = {name: round(each.skill, 4) for each in strong for name in each.columns}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import Literal
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 
 from leakworth.checks.giveaways import find_giveaways
 from leakworth.checks.near import consecutive
+from leakworth.checks.sample import shared_entropy
 from leakworth.data.folds import Fold
 from leakworth.data.ids import connect
 from leakworth.data.table import Table
@@ -21,8 +23,10 @@ from leakworth.relations.dates import timelines
 from leakworth.relations.likely import group_candidates
 from leakworth.relations.relation import Relation
 
-STANDS_IN = 0.8  # the rank correlation past which one column makes up for another, so that both have to go
-MOST_ARMS = 3  # for possible groups, and for unread columns, since each costs as many fits as the correct arm
+STANDS_IN = 0.5  # the correlation past which one strong column makes up for another, so that both have to go
+MOST_ALIKE = 10  # strong columns that go together; more are a table of measurements, and no stray column
+MOST_COMPARED, BINS = 40, 8
+MOST_ARMS = 3  # for each kind of question, since each costs as many fits as the correct arm
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,13 +93,25 @@ def _unnamed_time(table: Table, trial: Fold) -> Iterator[Question]:
 def _strong_columns(table: Table, hidden: set[str]) -> Iterator[Question]:
     dominant = (each for each in table.once(find_giveaways) if each.how == "dominant")
     strong = [each for each in dominant if all(_is_in_doubt(table, hidden, name) for name in each.columns)]
-    if not strong:
-        return
-    alike = pd.DataFrame({at: each.values for at, each in enumerate(strong)}).corr("spearman").abs() >= STANDS_IN
-    sets = connect(np.argwhere(alike), len(strong))
-    for code in pd.unique(sets):
+    strong = strong[:MOST_COMPARED]
+    codes = [_binned(each.values) for each in strong]
+    alike = [(a, b) for a, b in combinations(range(len(codes)), 2) if _correlation(codes[a], codes[b]) >= STANDS_IN]
+    sets = connect(np.array(alike), len(strong))
+    for code in [code for code in pd.unique(sets) if (sets == code).sum() <= MOST_ALIKE][:MOST_ARMS]:
         columns = [name for at in np.flatnonzero(sets == code) for name in strong[at].columns]
         yield from _about_columns(table, hidden, columns)
+
+
+def _binned(values: np.ndarray | None) -> np.ndarray:
+    column = pd.Series(values)
+    coarse = column if column.nunique() <= 2 * BINS else np.ceil(BINS * column.rank(pct=True))
+    return pd.factorize(coarse, use_na_sentinel=False)[0]
+
+
+def _correlation(one: np.ndarray, other: np.ndarray) -> float:
+    """Linfoot's, which is Pearson's for normal values and serves for categories too. Chance's share is taken off."""
+    information = (shared_entropy(one, other) - one.max() * other.max() / 2) / len(one)
+    return float(np.sqrt(1 - np.exp(-2 * max(information, 0))))
 
 
 def _unread_columns(table: Table, hidden: set[str]) -> Iterator[Question]:
