@@ -31,6 +31,7 @@ class Screen:
     recovered: Relation | None = None  # matched images that are priced beside the ids, rather than with them
     fold_share: float = 1  # no chain of pairs in a unit holds more of the rows
     questions: list[Question] = field(default_factory=list)
+    has_searched: bool = True
 
     @classmethod
     def of(cls, relations: list[Relation], table: Table, fold_share: float) -> "Screen":
@@ -98,7 +99,7 @@ def screen_table(table: Table, study: StudySettings, images: Relation | None = N
         trial = _trial(screen)
     suspects = _suspects(table, study.searches)
     questions = find_questions(table, screen.relations, suspects, trial) if study.searches else []
-    return replace(screen, suspects=suspects, recovered=recovered, questions=questions)
+    return replace(screen, suspects=suspects, recovered=recovered, questions=questions, has_searched=study.searches)
 
 
 def _trial(screen: Screen) -> Fold:

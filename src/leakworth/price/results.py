@@ -166,6 +166,7 @@ class StudyResult(Heading):
     arms: dict[str, str]  # each in words
     leaks: list[DescribedLeak]
     questions: list[DescribedQuestion] = []
+    has_searched: bool = True  # for leaks that nobody named
     evaluated: str = ""  # the arm with every leak open, or the user's own split
     overlap: dict[str, list[Overlap]]  # by arm, for every fold of every seed
     report: Audit | None

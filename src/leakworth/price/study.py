@@ -44,6 +44,7 @@ def price_study(
         arms=arms,
         leaks=leaks,
         questions=questions,
+        has_searched=comparer.screen.has_searched,
         evaluated=plan.evaluated,
         overlap={arm: [fold for audit in audits for fold in audit.overlap[arm]] for arm in plan.arms},
         report=report,

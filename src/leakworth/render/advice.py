@@ -39,7 +39,8 @@ def headline(study: StudyResult) -> str:
         scores = (f"{words.sentence_case(metric)} for {one.name}: {_either_way(one)}." for one in shown)
         return f"{bound}The score depends on what only you know. {' '.join(scores)}{more}"
     scores = (f"{correct_score(one)} for {one.name}" for one in shown)
-    caveat = bound or "No leak was named or found. " * (not study.leaks and not study.withheld_giveaways)
+    caveat = bound or "No leak was looked for, beside any that you named. " * (not study.has_searched)
+    caveat = caveat or "No leak was named or found. " * (not study.leaks and not study.withheld_giveaways)
     opening = f"{caveat}{words.sentence_case(metric)}" if caveat else f"The score to believe: {metric}"
     arm = standings[0].correct
     where = f"split {study.arms[arm]}" if arm == CORRECT else f"on {study.arms[arm]}"
@@ -68,10 +69,14 @@ def _either_way(one: Standing) -> str:
         given += [f" if {conditions(closed)}"] if closed else []
         parts = [f"{words.arm_score(one, one.evaluated)} as it is", correct_score(one) + ",".join(given)]
     elsewhere = " in cross-validation" * (one.correct != CORRECT)
-    for question in (question for question in one.questions if not question.is_closed):
-        score = words.arm_score(one, question.against) + elsewhere if question.is_priced else "not measured"
-        parts.append(f"{score} if{', besides,' * bool(closed)} {question.condition}")
-    return "; ".join(parts)
+    further = [
+        (words.arm_score(one, each.against) + elsewhere if each.is_priced else "not measured", each.condition)
+        for each in one.questions
+        if not each.is_closed
+    ]
+    if further[1:]:
+        return f"{'; '.join(parts)}. From there, one at a time: {'; '.join(map(' if '.join, further))}"
+    return "; ".join([*parts, *map((" if, besides, " if closed else " if ").join, further)])
 
 
 def conditions(questions: list[DescribedQuestion]) -> str:
@@ -90,6 +95,7 @@ def questions(study: StudyResult, as_flags: bool = False) -> Grid:
                 closed = words.arm_score(one, question.against, "")
                 opened = words.arm_score(one, question.arm if question.is_closed else CORRECT)
                 worth = words.amount(gain, one.metric) if question.is_priced else "not measured"
+                worth += ", over shuffling the same rows" * (question.is_priced and question.kind == "time")
                 is_known = question.is_priced or question.is_closed
                 rows.append([question.asks, one.name, closed * is_known, opened, worth, yes, no])
     return Grid(["question", "model", "score if so", "score if not", "worth", "if so, set", "if not, set"], rows)

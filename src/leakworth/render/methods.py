@@ -34,7 +34,8 @@ def methods(study: StudyResult) -> str:
         "Each leak was reopened in an arm of its own, with the same hyperparameters, and priced as the difference "
         f"in score, with {interval}. {words.sentence_case(prices)}."
         if prices
-        else "No leak was named or found, so none was priced.",
+        else "No leak was priced.",
+        "No search was made for leaks that we had not named." * (not study.has_searched),
         f"With every known leak closed, {study.metrics[0].words} was {scores}"
         f"{f', on {study.arms[arm]}' if (arm := standings[0].correct) != CORRECT else ''}.",
         f"That assumes that {assumed}." * bool(assumed),

@@ -126,8 +126,11 @@ def verdict(study: StudyResult) -> str:
         text = price(study, leaks[0]) + (f"; also priced: {listing(others)}" if others else "")
     elif unseen := study.withheld_giveaways:
         text = f"nothing was priced, since no model saw {listing(unseen)}, where the target is given away"
+    elif study.left_open or study.questions:
+        text = "no leak was named, and the correct arm closes none" + "; see the questions" * bool(study.questions)
     else:
-        text = "nothing was priced, as no leak was named or found, which does not show that there is none"
+        search = "found" if study.has_searched else "looked for"
+        text = f"nothing was priced, as no leak was named or {search}, which does not show that there is none"
     return text + ("; a check still warns of a leak that no arm closes." if study.left_open else ".")
 
 

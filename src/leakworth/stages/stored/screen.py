@@ -24,7 +24,7 @@ def save_screen(screen: Screen, table: Table, path: Path) -> None:
     columns |= {f"question {at}": each.codes for at, each in enumerate(screen.questions) if each.codes is not None}
     questions = [{key: value for key, value in vars(each).items() if key != "codes"} for each in screen.questions]
     about = {"suspects": screen.suspects, "relations": relations, "fold_share": screen.fold_share}
-    write_frame(path, pd.DataFrame(columns), **about, questions=questions)
+    write_frame(path, pd.DataFrame(columns), **about, questions=questions, has_searched=screen.has_searched)
 
 
 def load_screen(path: Path, table: Table) -> Screen:
@@ -40,4 +40,12 @@ def load_screen(path: Path, table: Table) -> Screen:
     questions = [
         Question(**each, codes=codes.get(f"question {at}")) for at, each in enumerate(about.get("questions", []))
     ]
-    return Screen(relations, about["suspects"], units, recovered, about.get("fold_share", 1), questions)
+    return Screen(
+        relations,
+        about["suspects"],
+        units,
+        recovered,
+        about.get("fold_share", 1),
+        questions,
+        about.get("has_searched", True),
+    )
