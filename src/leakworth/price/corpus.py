@@ -19,6 +19,7 @@ def describe_corpus(table: Table) -> Corpus:
         target=str(table.target),
         classes=dict(zip(map(str, table.classes), sizes, strict=True)),
         levels=[_describe_level(table, name, codes) for name, codes in table.levels.items()],
+        positive=str(table.classes[table.positive]) if len(table.classes) == 2 else None,
         withheld=table.withheld,
         guessed=table.guessed,
         kinds={name: column.kind for name, column in table.columns.items() if column.kind != "number"},

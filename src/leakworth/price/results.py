@@ -118,6 +118,7 @@ class Corpus(Record):
     classes: dict[str, int]
     levels: list[Level]
     withheld: dict[str, str]  # with the reason
+    positive: str | None = None  # of two classes
     guessed: list[str] = []  # those withheld for what they hold
     kinds: dict[str, Kind] = {}  # of the columns that were read, where they are no numbers
 

@@ -191,7 +191,12 @@ def provenance_lines(study: StudyResult) -> list[str]:
     withheld = [f"{name} ({reason})" for name, reason in study.corpus.withheld.items()]
     withheld += [f"{leak.name} (suspect; given to its own arm only)" for leak in study.leaks if leak.kind == "column"]
     kinds = [f"{name} ({kind})" for name, kind in study.corpus.kinds.items() if name not in study.corpus.withheld]
-    lists = {"Withheld from the models": withheld, "Read as something other than numbers": kinds}
+    positive = [study.corpus.positive] * (study.corpus.positive is not None)
+    lists = {
+        "Withheld from the models": withheld,
+        "Read as something other than numbers": kinds,
+        "The positive class": positive,
+    }
     lines = [f"{title}: {listing(items, MOST_LISTED)}." for title, items in lists.items() if items]
     return lines + (
         [f"Machine: {'; '.join(study.machines)}. Versions: {', '.join(study.versions)}."] if study.machines else []
