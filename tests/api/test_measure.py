@@ -218,7 +218,7 @@ def test_preprocessing_on_noise(step, model, inflates):
 def test_time_arms_score_the_same_rows_and_train_on_as_many(seed, panel, embargo):
     random = np.random.default_rng(seed)
     times = random.integers(100, size=300)
-    groups = random.integers(30, size=300) if panel else None
+    groups = random.integers(6 + seed % 30, size=300) if panel else None
     study = lw.Study(
         random.normal(size=(300, 2)), random.normal(size=300), groups, times=times, embargo=embargo, seeds=[seed]
     )

@@ -268,3 +268,36 @@ def test_a_giveaway_that_no_model_sees_is_still_named():
     assert "Keep reason_id from your model" in repr(result)
     assert "No leak" not in repr(result)
     assert advice.status(result.study) == ("WARNING", "a leaking column was withheld")
+
+
+def test_late_columns_do_not_hide_one_another():
+    random = np.random.default_rng(0)
+    table = noise(random)
+    table = table.assign(**{name: table["y"] + 0.4 * random.normal(size=ROWS) for name in "uvw"})
+    (question,) = lw.measure_inflation("linear", table, "y", **QUICK).questions.values()
+    assert question.leaky_score > 0.95 > 0.6 > question.correct_score
+
+
+@pytest.mark.parametrize("options", [{"design": "kfold"}, {"screen": False}])
+def test_a_score_that_was_not_screened_is_not_believed(options):
+    result = lw.measure_inflation(
+        "linear", giveaway(np.random.default_rng(0)), "y", np.arange(ROWS) // 2, **QUICK | options
+    )
+    assert advice.headline(result.study).startswith("No leak was looked for")
+
+
+def test_a_trusted_group_does_not_come_back_as_recovered_subjects():
+    table = hidden_subjects(np.random.default_rng(0)).assign(patient_id=lambda table: table.index // 10)
+    assert not lw.measure_inflation("nearest", table, "y", trusted="patient_id", **QUICK).questions
+
+
+def test_a_split_past_repair_is_charged_only_for_what_it_lets_cross():
+    table = subjects(np.random.default_rng(0))
+    by_group, by_row = (
+        lw.measure_inflation(
+            "nearest", table, "y", "patient_id", times="@row", split=np.where(tested, "test", "train"), **QUICK
+        )
+        for tested in (table["patient_id"] < 15, table.index % 3 == 0)
+    )
+    assert by_group.leak == by_row.leak == "own split"
+    assert by_row.inflation > 0.25 > 0.1 > abs(by_group.inflation)

@@ -8,6 +8,7 @@ from leakworth.plan.plan import (
     AS_COMPUTED,
     BY_ROW,
     CORRECT,
+    LIKE_OWN,
     MATCHED_LEAKY,
     MATCHED_WHOLE,
     OWN_LEAKY,
@@ -129,4 +130,5 @@ def _own_split(table: Table, screen: Screen, plan: Plan, leak: Leak, arms: dict[
     folds = plan.arms[UNTOUCHED].folds
     strangers, given = (sum(len(fold.train) for fold in each) for each in (repaired(table, screen, folds), folds))
     share = f"only {strangers / given:.0%} of its training rows are unrelated to its test rows"
-    return f"a split like yours ({arms[leak.arm]})", f"{share}, so the paired design stands in"
+    how = "" if leak.arm == LIKE_OWN else f" ({arms[leak.arm]})"
+    return f"a split like yours{how}", f"{share}, so the paired design stands in"

@@ -191,7 +191,7 @@ def provenance_lines(study: StudyResult) -> list[str]:
     withheld = [f"{name} ({reason})" for name, reason in study.corpus.withheld.items()]
     withheld += [f"{leak.name} (suspect; given to its own arm only)" for leak in study.leaks if leak.kind == "column"]
     kinds = [f"{name} ({kind})" for name, kind in study.corpus.kinds.items() if name not in study.corpus.withheld]
-    positive = [study.corpus.positive] * (study.corpus.positive is not None)
+    positive = [] if study.corpus.positive is None else [study.corpus.positive]
     lists = {
         "Withheld from the models": withheld,
         "Read as something other than numbers": kinds,
