@@ -102,9 +102,10 @@ class Auc(Metric):
     """
 
     def jackknife(self, table: Table, made: Predictions, blocks: np.ndarray) -> tuple[float, np.ndarray]:
+        """To first order, from each row's share of the pairs that it wins."""
         scores, truth = class_scores(self.name, made), table.truth[made.rows]
-        count, areas, influence = blocks.max() + 1, [], np.zeros(len(truth))
-        taken, lost = np.zeros(count), np.zeros(count)  # a block that holds a whole side takes that area with it
+        count, areas = blocks.max() + 1, []
+        parts, weights = np.zeros(count), np.zeros(count)  # summed over the areas
         for fold in np.unique(made.folds):
             rows = np.flatnonzero(made.folds == fold)
             for label in [table.positive] if len(table.classes) == 2 else np.unique(truth[rows]):
@@ -114,17 +115,15 @@ class Auc(Metric):
                     wins = _beaten(one, other)
                     areas.append(wins.mean())
                     for side, own in ((ones, wins), (others, 1 - _beaten(other, one))):
-                        # A block also pulls the fold's own mean towards itself, the more so in a fold of few blocks.
-                        rest = len(side) - np.bincount(blocks[side])[blocks[side]]
-                        influence[side] += (own - areas[-1]) / np.sqrt(len(side) * np.maximum(rest, 1))
-                    for block in {blocks[side[0]] for side in (ones, others) if np.ptp(blocks[side]) == 0}:
-                        taken[block] += 1
-                        lost[block] += areas[-1]
+                        parts += np.bincount(blocks[side], own - areas[-1], count) / len(side)
+                    # In a fold of few blocks the area is itself much their doing, so each answers for its share.
+                    share = np.maximum(*(np.bincount(blocks[side], None, count) / len(side) for side in (ones, others)))
+                    parts += share * areas[-1]
+                    weights += share
         if not areas:
             return np.nan, np.full(count, np.nan)
-        mean = float(np.mean(areas))
-        shifts = (lost - taken * mean) / np.maximum(len(areas) - taken, 1)
-        return mean, mean - shifts - np.bincount(blocks, influence) / len(areas)
+        mean, rest = float(np.mean(areas)), len(areas) - weights
+        return mean, mean - (parts - weights * mean) / np.where(rest > 0, rest, np.nan)
 
 
 def _beaten(scores: np.ndarray, rivals: np.ndarray) -> np.ndarray:
