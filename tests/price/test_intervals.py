@@ -11,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 
 import leakworth as lw
 from leakworth.fit.predictions import Predictions
-from leakworth.price.intervals import drift
+from leakworth.price.blocks import drift
 from leakworth.price.metrics import Auc
 from leakworth.simulate.calibration import CELLS, Cell, calibrate
 from leakworth.simulate.cohorts import Simulated

@@ -1,180 +1,193 @@
-"""95% confidence intervals for the difference between two arms' scores.
+"""95% confidence intervals for an arm's score, and for the difference between two arms' scores.
 
-The estimand is the expected difference over cohorts like this one. The variance of its estimate is the sum of:
-
-1. a delete-one-block jackknife of the seed-averaged difference, with the fitted models held fixed, times a design
-   effect for the dependence that shared training rows cause between blocks;
-2. a term proportional to the effect, since a larger leak also varies more from cohort to cohort;
-3. a variance component for whole fits, estimated by the method of moments from the folds' residuals;
-4. a continuity correction, for metrics that count rows.
-
-The quantile is Student's, with Satterthwaite's degrees of freedom. The sampling distribution is skewed to the right,
-so the margins are unequal. docs/intervals.md gives the calibration.
+The estimand is the expectation over cohorts like this one. The margin is Student's, on the variance of `variance.py`.
+A cohort that happens to lack the hardest groups scores too well, and shows too small a price and too little variance.
+So the margin is longer towards a worse score and a higher price. docs/intervals.md gives the calibration.
 """
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, reduce
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
-from scipy.special import stdtrit
 
 from leakworth.data.table import Table
-from leakworth.plan.dealing import time_blocks
+from leakworth.plan.plan import Leak, Plan
+from leakworth.plan.screen import Screen
+from leakworth.price.blocks import Blocks, drift
+from leakworth.price.bounds import Bounds, bounds_of
 from leakworth.price.metrics import Metric
+from leakworth.price.scored import Scored
+from leakworth.price.variance import Evidence, t_margin
 
-TIME_BLOCKS = 10  # long enough to be nearly independent, and enough of them for a variance
-DRIFT_BLOCKS = 20
-
-
-class Widening(NamedTuple):
-    """Corrections for what a jackknife without refits cannot see. They were fitted by simulation, not derived."""
-
-    design_effect: float  # multiplies the jackknife variance
-    effect_variance: float = 0  # the coefficient of the second term
-    # The logarithm of the factor that lengthens the upper margin and shortens the lower one:
-    asymmetry_by_skewness: float = 0  # per unit of the skewness that unequal group sizes give a mean
-    asymmetry: float = 0  # and regardless of them
-    upper_by_drift: float = 0  # lengthens the upper margin for an autocorrelated target, per squared drift
-
-    def symmetric(self) -> "Widening":
-        """For a contrast between two models, whose sign is arbitrary."""
-        return Widening(self.design_effect, self.effect_variance)
+Terms = list[tuple[int, Scored]]  # a signed sum of scores
 
 
-# Arms that only deal the same rows differently share most of their training sets, so their design effect is small.
-BY_METRIC = {"labels": Widening(1.15, 0.8, 0.5), "ranks": Widening(1, 2.5, 0.5), "values": Widening(1.25, 2.2, 0.9)}
-BY_LEAK = {"preprocessing": Widening(1.8, 0.8), "column": Widening(1.9), "lookahead": Widening(1.9)}
-FOR_SCORES = Widening(1.5)
+class Lean(NamedTuple):
+    """The logarithm of the longer margin over the shorter one, per unit of each cause."""
+
+    by_skewness: float
+    by_drift: float
 
 
-def widening_for(kind: str, metric: Metric) -> Widening:
-    if kind == "time":
-        return Widening(1.4, asymmetry=0.3, upper_by_drift=1 if metric.reads == "values" else 0.5)
-    return BY_LEAK.get(kind, BY_METRIC[metric.reads])
+# The only fitted constants. `python -m leakworth.simulate.leans` gives them.
+SCORE_LEAN, PRICE_LEAN = Lean(0.4, 1.15), Lean(0.6, 1.6)
+DRIFT_POWER = 4  # only a drift near 1 leaves the stretches of time dependent
 
 
-@dataclass(frozen=True, eq=False)
-class Blocks:
-    """The resampling units: clusters of scored rows that are taken to be independent."""
+class Spread(NamedTuple):
+    """An interval before it leans. The fields may be arrays, with an element for each cohort."""
 
-    codes: np.ndarray
-    leverages: np.ndarray  # each block's mean share of its strata
-    degrees_of_freedom: float
+    estimate: Any
+    margin: Any
+    seed_error: Any  # the Monte Carlo standard error, which more seeds would remove
+    towards: Any = 1  # the sign of the longer margin
+    skewness: Any = 0
+    drift: Any = 0
+    nearness: Any = 0  # of the best possible score, which leans the interval by itself
+    shortest: Any = 0  # that the longer margin may be
+    lowest: Any = -np.inf
+    highest: Any = np.inf
 
-    @classmethod
-    def of_groups(cls, units: np.ndarray, strata: np.ndarray, most: int) -> "Blocks":
-        """Past `most` groups, they are pooled at random, as in a delete-a-group jackknife."""
-        codes = pd.factorize(units)[0]
-        return cls._of(np.random.default_rng(0).permutation(codes.max() + 1)[codes] % most, strata)
-
-    @classmethod
-    def of_time(cls, times: np.ndarray, strata: np.ndarray) -> "Blocks":
-        return cls._of(time_blocks(times, TIME_BLOCKS), strata)
-
-    @classmethod
-    def _of(cls, codes: np.ndarray, strata: np.ndarray) -> "Blocks":
-        strata = pd.factorize(strata)[0]
-        count, kinds = codes.max() + 1, strata.max() + 1
-        rows = np.bincount(codes * kinds + strata, minlength=count * kinds).reshape(count, kinds)
-        shares, fewest = rows / rows.sum(0), (rows > 0).sum(0).min()
-        # As in Welch's test, the stratum with the fewest blocks limits the degrees of freedom.
-        return cls(codes, (shares**2).sum(1) / shares.sum(1), min(count - 1, 1.5 * kinds * max(fewest - 1, 1)))
+    def ends(self, lean: Lean) -> np.ndarray:
+        factor = np.exp(lean.by_skewness * self.skewness + lean.by_drift * self.drift + self.nearness)
+        near, far = self.margin, np.maximum(self.margin * factor, self.shortest)
+        ends = np.sort([self.estimate - self.towards * near, self.estimate + self.towards * far], axis=0)
+        return ends.clip(self.lowest, self.highest)
 
 
 class Uncertainty(NamedTuple):
     interval: tuple[float, float] | None = None
-    seed_error: float = np.nan  # the Monte Carlo standard error, which more seeds would remove
+    seed_error: float = np.nan
+
+
+def widest(spreads: Iterable[Spread], lean: Lean) -> Uncertainty:
+    """Where both time and groups tie rows together, the wider interval stands."""
+    found = (Uncertainty(tuple(spread.ends(lean)), spread.seed_error) for spread in spreads)
+    return max(found, key=lambda each: np.ptp(each.interval or 0), default=Uncertainty())
 
 
 @dataclass(frozen=True)
-class Evidence:
-    """The statistics that an interval needs. The first three have one row for each seed."""
+class Resampler:
+    """Gives a `Spread` for each way to cut the cohort into blocks, or none if an interval cannot be had."""
 
-    estimates: np.ndarray
-    influences: np.ndarray  # by block: the estimate, less the estimate without that block
-    fold_residuals: np.ndarray  # by fold: its contribution, less that of the same rows under the reference seeds
-    blocks: Blocks
-    weights: np.ndarray  # each group's share of the rows
-    drift: float
-
-    def uncertainty(self, widening: Widening, continuity: float) -> Uncertainty:
-        if self.blocks.degrees_of_freedom < 1:
-            return Uncertainty()
-        estimate, (seeds, folds) = self.estimates.mean(), self.fold_residuals.shape
-        jackknife, effective_groups = (self._adjusted.mean(0) ** 2).sum(), 1 / (self.weights**2).sum()  # Kish's
-        between_blocks, between_fits = widening.design_effect * jackknife, self._between_fits
-        with_effect = widening.effect_variance * abs(estimate) * np.sqrt(jackknife / effective_groups)
-        variance = between_blocks + between_fits + with_effect + continuity
-        shares = np.divide([between_blocks, between_fits], variance or 1)
-        satterthwaite = (shares**2 / [self.blocks.degrees_of_freedom, max(seeds - 1, 1) * folds]).sum()
-        margin = _margin(variance, 1 / satterthwaite if satterthwaite else np.inf)
-        skewness = (self.weights**3).sum() * effective_groups**1.5
-        factor = np.exp(widening.asymmetry + widening.asymmetry_by_skewness * skewness)
-        upper = margin * factor * (1 + widening.upper_by_drift * self.drift**2)
-        return Uncertainty((estimate - margin / factor, estimate + upper), np.sqrt(self._within_blocks + between_fits))
+    table: Table
+    screen: Screen
+    plans: Sequence[Plan]
+    _blocks: dict[tuple, list[Blocks]] = field(default_factory=dict, repr=False)
+    _bounds: dict[str, Bounds] = field(default_factory=dict, repr=False)
 
     @cached_property
-    def _adjusted(self) -> np.ndarray:
-        """The plain jackknife overstates the variance of high-leverage blocks, as HC3 does. This is its HC2."""
-        return self.influences * np.sqrt(np.maximum(1 - self.blocks.leverages, 1 / len(self.blocks.leverages)))
+    def drift(self) -> float:
+        return drift(self.table)
 
-    @property
-    def _within_blocks(self) -> float:
-        """The Monte Carlo variance of the estimate, if the seeds moved each block independently."""
-        seeds = len(self.estimates)
-        return self._adjusted.var(0, ddof=1).sum() / seeds if seeds > 1 else np.nan
+    def of_score(self, scored: Scored) -> list[Spread]:
+        metric, bounds, spreads = scored.metric, self._bounds_of(scored.metric), []
+        lowest, highest = sorted([metric.sign * bounds.worst, metric.sign * bounds.best])
+        for evidence in self._evidence([(1, scored)]):
+            spread = self._leaning(self._spread(evidence, metric, counts=bounds.is_share), evidence.blocks, metric)
+            score, margin = metric.sign * spread.estimate, spread.margin
+            is_capped = bounds.is_share or score == bounds.best == 1
+            spread = spread._replace(
+                towards=-metric.sign,
+                # To first order, an interval for the logarithm of the distance from the best score.
+                nearness=margin / (2 * (max(bounds.best - score, 0) + margin)) if margin else 0,
+                shortest=score - evidence.blocks.surest_share if is_capped else 0,
+                lowest=min(lowest, spread.estimate),
+                highest=max(highest, spread.estimate),
+            )
+            spreads += [spread] if margin or spread.shortest > 0 else []  # errors that are all 0 have no scale
+        return spreads
 
-    @property
-    def _between_fits(self) -> float:
-        """The variance of a random effect per fit: the folds' excess over the within-block variance, cut off at 0."""
-        seeds, folds = self.fold_residuals.shape
-        if not (references := len(reference_seeds(0, seeds))):
-            return 0
-        excess = (self.fold_residuals**2).sum() / seeds**2 - self._within_blocks * (1 + 1 / references)
-        return max(excess, 0) / (1 + 1 / (references * folds))
+    def of_price(self, leak: Leak, leaky: Scored, correct: Scored) -> list[Spread]:
+        metric, spreads = leaky.metric, []
+        terms, is_share = [(metric.sign, leaky), (-metric.sign, correct)], self._bounds_of(metric).is_share
+        if self.plans[0].design == "holdout":
+            return _over_seeds(terms)
+        for evidence in self._evidence(terms):
+            # Arms that agree share their training's luck, and their difference is symmetric.
+            square = max(evidence.estimates.mean(), 0) ** 2
+            clarity = square / (square + evidence.scoring) if square else 0
+            counts = is_share and metric.reads == "labels" and leak.is_priced
+            spread = self._spread(evidence, metric, counts, clarity, leak.kind == "preprocessing")
+            spread = self._leaning(spread, evidence.blocks, metric)
+            shortest = correct.scores.mean() - evidence.blocks.surest_share if is_share and leak.is_priced else 0
+            spreads.append(spread._replace(skewness=clarity * spread.skewness, shortest=shortest))
+        return spreads
+
+    def of_contrast(self, terms: Terms) -> list[Spread]:
+        """Between two models' prices. Its sign is arbitrary, so it does not lean."""
+        if self.plans[0].design == "holdout":
+            return _over_seeds(terms)
+        metric = terms[0][1].metric
+        counts = self._bounds_of(metric).is_share and metric.reads == "labels"
+        return [self._spread(evidence, metric, counts) for evidence in self._evidence(terms)]
+
+    def _spread(
+        self, evidence: Evidence, metric: Metric, counts: bool, clarity: float = 1, shares_a_fit: bool = False
+    ) -> Spread:
+        """Two blocks that are trained on each other have errors alike, which can double what a jackknife sees.
+
+        With `shares_a_fit`, one step was fitted on all rows, so no seed withholds any block from it.
+        """
+        (seeds, folds), design = evidence.fold_residuals.shape, self.plans[0].design
+        most = evidence.scoring
+        if metric.reads != "values" or evidence.blocks.are_stretches:  # the seeds' noise is then each block's own
+            most = clarity * max(most - np.nan_to_num(evidence.dealing), 0)
+        if folds == 1 and (design != "holdout" or seeds == 1):  # no test row is ever trained on
+            training = 0.0
+        elif shares_a_fit:
+            training = most
+        elif seeds == 1 or design != "paired":  # the seeds cannot show it, so take the middle of its range
+            training = most / 2
+        else:
+            training = min(evidence.from_partners, most)
+        # Half a row that went the other way, so that a cohort without one does not give zero width.
+        margin = evidence.margin(training, counts * evidence.blocks.heaviest_row**2 / 2)
+        return Spread(evidence.estimates.mean(), margin, np.sqrt(evidence.dealing + evidence.whole_fits))
+
+    def _leaning(self, spread: Spread, blocks: Blocks, metric: Metric) -> Spread:
+        """A loss without a limit is taken to be twice as skewed as a share."""
+        skewness = blocks.skewness * (2 if metric.reads == "values" else 1)
+        return spread._replace(skewness=skewness, drift=self.drift**DRIFT_POWER)
+
+    def _evidence(self, terms: Terms) -> list[Evidence]:
+        estimates, first = summed(terms), terms[0][1]
+        ways = [] if np.isnan(estimates).any() else self._ways(first)
+        if not ways or min(blocks.degrees_of_freedom for blocks in ways) < 1:
+            return []
+        folds = 1 + max(made.folds.max() for _, scored in terms for made in scored.seeds)
+        residuals = np.sum([sign * scored.fold_residuals(folds) for sign, scored in terms], 0)
+        influences = (np.sum([sign * scored.influences(blocks) for sign, scored in terms], 0) for blocks in ways)
+        return [Evidence(estimates, each, residuals, blocks) for each, blocks in zip(influences, ways, strict=True)]
+
+    def _ways(self, scored: Scored) -> list[Blocks]:
+        """Arms that score the same rows get the same blocks, so that each arm's influences are computed once."""
+        metric, table = scored.metric, self.table
+        rows = scored.seeds[0].rows if scored.has_steady_rows else reduce(np.union1d, (s.rows for s in scored.seeds))
+        if (key := (rows.tobytes(), metric.is_balanced, metric.most_blocks)) not in self._blocks:
+            strata = table.truth if metric.is_balanced else np.zeros(len(table), np.intp)
+            ways = [] if table.times is None else [Blocks.of_time(table.times, rows, strata)]
+            if table.times is None or table.levels:
+                ways.append(Blocks.of_groups(self.screen.units, rows, strata, metric.most_blocks))
+            self._blocks[key] = ways
+        return self._blocks[key]
+
+    def _bounds_of(self, metric: Metric) -> Bounds:
+        if metric.name not in self._bounds:
+            self._bounds[metric.name] = bounds_of(metric, self.table)
+        return self._bounds[metric.name]
 
 
-def drift(table: Table) -> float:
-    """The adjusted R² of a one-way analysis of variance of the target on stretches of time."""
-    if table.times is None:
-        return 0
-    stretches = time_blocks(table.times, min(DRIFT_BLOCKS, len(table.times) // 2))
-    total = _pooled_variance(np.zeros_like(stretches), table)
-    return max(1 - _pooled_variance(stretches, table) / total, 0) if total else 0
+def summed(terms: Terms) -> np.ndarray:
+    return np.sum([sign * scored.scores for sign, scored in terms], 0)
 
 
-def _pooled_variance(blocks: np.ndarray, table: Table) -> float:
-    """Of the target within the blocks. For classes, it is summed over their indicators."""
-    truth, sizes = table.truth, np.bincount(blocks)
-    if classes := len(table.classes):
-        counts = np.bincount(blocks * classes + truth, minlength=len(sizes) * classes).reshape(-1, classes)
-        squares = (counts * (1 - counts / sizes[:, None])).sum()
-    else:
-        squares = ((truth - (np.bincount(blocks, truth) / sizes)[blocks]) ** 2).sum()
-    return squares / (len(truth) - len(sizes))
-
-
-def continuity_variance(strata: np.ndarray) -> float:
-    """Half a discordant row in the smallest stratum, so that no observed disagreement does not give zero width."""
-    sizes = np.unique(strata, return_counts=True)[1]
-    return 0.5 / (len(sizes) * sizes.min(where=sizes > 1, initial=len(strata))) ** 2  # no arm can learn a lone row
-
-
-def reference_seeds(seed: int, seeds: int) -> list[int]:
-    """Up to two other seeds, whose predictions for the same rows are the baseline of one seed's folds."""
-    return [(seed + step) % seeds for step in range(1, min(seeds, 3))]
-
-
-def over_seeds(differences: np.ndarray) -> Uncertainty:
+def _over_seeds(terms: Terms) -> list[Spread]:
     """Student's t interval over the seeds alone, which is conditional on the cohort."""
-    if (seeds := len(differences)) == 1:
-        return Uncertainty()
-    estimate, variance = differences.mean(), differences.var(ddof=1) / seeds
-    margin = _margin(variance, seeds - 1)
-    return Uncertainty((estimate - margin, estimate + margin), np.sqrt(variance))
-
-
-def _margin(variance: float, degrees_of_freedom: float) -> float:
-    return stdtrit(degrees_of_freedom, 0.975) * np.sqrt(variance)
+    differences = summed(terms)
+    if (seeds := len(differences)) == 1 or np.isnan(differences).any():
+        return []
+    variance = differences.var(ddof=1) / seeds
+    return [Spread(differences.mean(), t_margin(variance, seeds - 1), np.sqrt(variance))]

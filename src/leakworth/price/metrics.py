@@ -23,7 +23,6 @@ class Metric(ABC):
     is_balanced: bool = False  # whether each class weighs the same
     reads: Reads = "labels"
     most_blocks: int = 1000
-    bounds: tuple[float, float] = (-np.inf, np.inf)  # as far as they are known
 
     @abstractmethod
     def jackknife(self, table: Table, made: Predictions, blocks: np.ndarray) -> tuple[float, np.ndarray]:
@@ -135,7 +134,7 @@ def _beaten(scores: np.ndarray, rivals: np.ndarray) -> np.ndarray:
 
 def _loss(name: str, words: str, sums: Sums, value: Callable[[np.ndarray], np.ndarray]) -> list[Metric]:
     """The loss under its own name, and negated under scikit-learn's."""
-    loss = Summed(name, words, sign=-1, in_points=False, reads="values", bounds=(0, np.inf), sums=sums, value=value)
+    loss = Summed(name, words, sign=-1, in_points=False, reads="values", sums=sums, value=value)
     return [
         loss,
         replace(
@@ -143,7 +142,6 @@ def _loss(name: str, words: str, sums: Sums, value: Callable[[np.ndarray], np.nd
             name=f"neg_{name}",
             words=f"negated {words}",
             sign=1,
-            bounds=(-np.inf, 0),
             value=lambda totals: -value(totals),
         ),
     ]
@@ -154,15 +152,12 @@ FOR_CLASSES: list[Metric] = [
         "balanced_accuracy",
         "balanced accuracy",
         is_balanced=True,
-        bounds=(0, 1),
         sums=tally,
         value=lambda t: _class_mean(t[:, 0], t[:, 1]),
     ),
-    Summed("accuracy", "accuracy", bounds=(0, 1), sums=tally, value=lambda t: t[:, 0].sum(1) / t[:, 1].sum(1)),
-    Summed(
-        "f1_macro", "macro F1", bounds=(0, 1), sums=tally, value=lambda t: _class_mean(2 * t[:, 0], t[:, 1] + t[:, 2])
-    ),
-    Auc("roc_auc", "AUC", is_balanced=True, reads="ranks", bounds=(0, 1)),
+    Summed("accuracy", "accuracy", sums=tally, value=lambda t: t[:, 0].sum(1) / t[:, 1].sum(1)),
+    Summed("f1_macro", "macro F1", sums=tally, value=lambda t: _class_mean(2 * t[:, 0], t[:, 1] + t[:, 2])),
+    Auc("roc_auc", "AUC", is_balanced=True, reads="ranks"),
     *_loss("log_loss", "log loss", _surprise, lambda t: t[:, 1] / t[:, 0]),
     *_loss("brier_score", "Brier score", _surprise, lambda t: t[:, 2] / t[:, 0]),
 ]
@@ -172,7 +167,6 @@ FOR_QUANTITIES: list[Metric] = [
         "R²",
         in_points=False,
         reads="values",
-        bounds=(-np.inf, 1),
         sums=_errors,
         value=lambda t: 1 - t[:, 1] / (t[:, 4] - t[:, 3] ** 2 / t[:, 0]),
     ),

@@ -8,8 +8,9 @@ import numpy as np
 
 from leakworth.data.table import Table
 from leakworth.fit.predictions import Predictions
-from leakworth.price.intervals import Blocks, reference_seeds
+from leakworth.price.blocks import Blocks
 from leakworth.price.metrics import Metric
+from leakworth.price.variance import reference_seeds
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,19 @@ class Scored:
         scores = known(np.concatenate(self.by_fold))
         return scores.std(ddof=1) if len(self.by_fold[0]) > 1 and len(scores) > 1 else np.nan
 
+    @cached_property
+    def has_steady_rows(self) -> bool:
+        """Whether every seed scores the same rows, as a holdout's seeds do not."""
+        return all(np.array_equal(made.rows, self.seeds[0].rows) for made in self.seeds)
+
     def influences(self, blocks: Blocks) -> np.ndarray:
         """By seed and block, how much lower the score is without that block."""
         if blocks not in self._influences:
-            jackknives = (self.metric.jackknife(self.table, made, blocks.codes) for made in self.seeds)
-            self._influences[blocks] = np.nan_to_num([whole - without for whole, without in jackknives])
+            influences = np.zeros((len(self.seeds), len(blocks.sizes)))
+            for at, made in enumerate(self.seeds):
+                present, codes = np.unique(blocks.codes[made.rows], return_inverse=True)
+                influences[at, present] = np.subtract(*self.metric.jackknife(self.table, made, codes))
+            self._influences[blocks] = np.nan_to_num(influences)
         return self._influences[blocks]
 
     def fold_residuals(self, folds: int) -> np.ndarray:
@@ -49,7 +58,7 @@ class Scored:
     def _fold_residuals(self) -> np.ndarray:
         """By seed and fold, that fit's part in the score, less what other seeds made of the same rows."""
         fold_residuals = np.zeros((len(self.seeds), 1 + max(made.folds.max() for made in self.seeds)))
-        for at, made in enumerate(self.seeds):
+        for at, made in enumerate(self.seeds if self.has_steady_rows else []):
             if others := [self._parts(self.seeds[other], made.folds) for other in reference_seeds(at, len(self.seeds))]:
                 fold_residuals[at, : len(others[0])] = np.nan_to_num(self._parts(made, made.folds) - np.mean(others, 0))
         return fold_residuals
