@@ -36,10 +36,10 @@ def main(
     output: Path,
 ) -> None:
     table, plans = load_table(samples), list(map(load_plan, splits))
-    made = load_predictions(predictions, table, plans)
-    metrics = resolve_metrics(settings.metrics, table) or default_metrics(table, plans, made)
+    made, screened = load_predictions(predictions, table, plans), load_screen(screen, table)
+    metrics = resolve_metrics(settings.metrics, table) or default_metrics(table, screened, plans, made)
     result = price_study(
-        Comparer(table, load_screen(screen, table), plans, metrics),
+        Comparer(table, screened, plans, metrics),
         made,
         [read_json(path, PlanAudit) for path in audits],
         [read_json(path, Training) for path in records],

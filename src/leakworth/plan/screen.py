@@ -50,6 +50,11 @@ class Screen:
     def open_questions(self) -> list[Question]:
         return [question for question in self.questions if not question.is_closed]
 
+    def holders(self, table: Table) -> np.ndarray:
+        """How many units hold each class."""
+        classes = len(table.classes)
+        return np.bincount(np.unique(self.units * classes + table.truth) % classes)
+
     def around(self, inner: Relation) -> list[Relation]:
         """The relations that one lies mostly inside, and that have to be reopened with it.
 

@@ -31,7 +31,7 @@ def cautions_for(comparer: Comparer) -> list[str]:
     elif len(sizes) >= CALIBRATED_GROUPS and (worth := len(table) ** 2 / (sizes @ sizes)) < FEWEST_EVEN_GROUPS:
         cautions.append(f"The groups are so uneven that they count as about {worth:.0f}. The interval may be narrow.")
     if table.classes:
-        holders = np.bincount(np.unique(units * len(table.classes) + table.truth) % len(table.classes))
+        holders = comparer.screen.holders(table)
         if lone := [name for name, count in zip(table.classes, holders, strict=True) if count == 1]:
             cautions.append(f"One group holds all of class {listing(lone)}, so the correct arm cannot learn it.")
         elif holders.min() < 5:

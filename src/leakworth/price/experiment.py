@@ -109,7 +109,8 @@ class Experiment:
         return chosen_leak(wanted, plan.leaks if leaks is None else leaks, self.table, self.screen, plan.questions)
 
     def _comparer(self, plans: Sequence[Plan], predictions: Mapping[str, Seeds]) -> Comparer:
-        return Comparer(self.table, self.screen, plans, self.metrics or default_metrics(self.table, plans, predictions))
+        metrics = self.metrics or default_metrics(self.table, self.screen, plans, predictions)
+        return Comparer(self.table, self.screen, plans, metrics)
 
     def _audit(self, plans: Sequence[Plan]) -> list[PlanAudit]:
         """Overlap is counted in every fold. The checks, which take longer, read the first."""
