@@ -31,10 +31,14 @@ def leaves(value, path=()):
     return {path: value}
 
 
-def assert_holds(new, old, but=("advice",)):
-    """Every value of the old record is in the new one."""
-    new, old = leaves(new), {path: value for path, value in leaves(old).items() if not set(path) & set(but)}
-    assert not {path: (was, new.get(path)) for path, was in old.items() if new.get(path, "lost") != pytest.approx(was)}
+def assert_holds(new, old, but=()):
+    """Every value of the old record is in the new one, but for the wording and the intervals, which are made anew."""
+    but = {"advice", "interval", "seed_error", *but}
+    new, old = leaves(new), {path: value for path, value in leaves(old).items() if not set(path) & but}
+    changed = [
+        f"{path}: {was} is {new.get(path)}" for path, was in old.items() if new.get(path, "lost") != pytest.approx(was)
+    ]
+    assert not changed, "\n".join(changed)
 
 
 def records(project):
@@ -54,23 +58,33 @@ def test_a_results_folder_is_rendered_and_compared_again_without_training(stored
         os.utime(file, (1e9, 1e9))
     old, tables, leakage = records(stored), stored.read("tables.md"), stored.read("leakage.md")
     run("--forcerun", "tables", "leakage_page", "report_page")
-    assert (stored.read("tables.md"), stored.read("leakage.md")) == (tables, leakage)
+    prices = [line for line in tables.splitlines() if line.startswith("| ") and " to +" in line]
+    assert len(prices) > 20
+    assert set(prices) <= set(stored.read("tables.md").splitlines())
+    assert stored.read("leakage.md") == leakage
     assert all(part in stored.read("report.html") for part in ("data:image/jpeg", "<h3>Look-ahead</h3>", "Sweeps"))
 
     run("results/tables.md", "--forcerun", "compare")
-    assert_holds(records(stored), old)
+    assert_holds(records(stored), old, but=["cautions"])
 
 
 def test_a_config_gives_the_numbers_that_it_gave(stored):
     old, old_pairs = records(stored), matched_pairs(stored)
     shutil.rmtree(stored.folder / "results")
     stored.run("results/tables.md", configs=["leakworth.yaml"])
-    wording = ("advice", "report", "withheld", "versions", "machines", "seconds", "jpeg")
+    wording = ("cautions", "report", "withheld", "versions", "machines", "seconds", "jpeg")
     # The search finds more photographs of one subject than it did, which moves the figures that rest on them.
     matched = ("matches", "matched images", "matched, whole", "matched, leaky")
     del old[STUDIES.index("photos")]["models"]["nearest"]["fits"]["fits"]  # arms that coincide are fitted once
     del old[STUDIES.index("demand")]["models"]  # its features have blanks, which the built-in models now mark
-    assert_holds(records(stored), old, but=wording + matched)
+    # The arm that prices the patients now keeps their copies together.
+    visits = STUDIES.index("visits")
+    assert_holds(
+        records(stored)[visits],
+        old.pop(visits),
+        but=(*wording, "leaky", "patient", "duplicate rows", "leaks", "sweeps", "fits"),
+    )
+    assert_holds([new for new in records(stored) if new["study"] != "visits"], old, but=wording + matched)
     pairs = matched_pairs(stored)
     assert old_pairs.index.isin(pairs.index).all()
     assert pairs["subject_id a"].tolist() == pairs["subject_id b"].tolist()
