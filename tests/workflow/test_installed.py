@@ -15,7 +15,7 @@ def test_the_wheel_runs_the_default_studies_from_any_folder_without_torch(root, 
     site, folder = tmp_path / "site packages", tmp_path / "my work"
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(site)
-        assert not [name for name in wheel.namelist() if "summaries" in name or "recorded" in name]
+        assert not [name for name in wheel.namelist() if "docs/" in name or "recorded" in name]
     folder.mkdir()
     (site / "sitecustomize.py").write_text(WITHOUT_EXTRAS)
 

@@ -45,7 +45,7 @@ def test_an_image_study_from_a_server_that_cuts_connections(project, dataverse):
         expected = balanced_accuracy_score(rows["truth"], rows["predicted"])
         assert scores["models"][model]["scores"][arm]["balanced_accuracy"] == pytest.approx([expected])
         assert expected > 0.6
-    assert project.read("tables.md").splitlines()[2].startswith("- **s**: splitting by row")
+    assert "\n- **s**: splitting by row" in project.read("tables.md")
 
     before = [file.read_bytes() for file in files]
     project.run("train", "-c1", "--forcerun", "decode")
