@@ -14,7 +14,7 @@ rule dose:
         runtime=need(10),
         gpu=0,
     params:
-        code=code("dose", "leakworth.fit.tabular"),
+        code=code("dose", "leakworth.fit.built_in"),
     shell:
         """
         stage dose \
@@ -24,7 +24,7 @@ rule dose:
 
 
 rule calibrate:
-    """Measure the interval's coverage over simulated cohorts of one kind."""
+    """Measure the intervals' coverage over simulated cohorts of one kind."""
     output:
         cell="results/calibration/cell-{cell}.json",
     log:
@@ -40,7 +40,7 @@ rule calibrate:
         gpu=0,
     params:
         cohorts=CONFIG.calibration_cohorts,
-        code=code("calibrate", "leakworth.fit.tabular"),
+        code=code("calibrate", "leakworth.fit.built_in", "leakworth.fit.own"),
     shell:
         """
         stage calibrate \

@@ -130,6 +130,6 @@ def compared(wildcards):
 
 
 def calibration_cells(wildcards):
-    from leakworth.simulate.calibration import CELLS  # slow to import, so only for this target
+    from leakworth.simulate.cells import CELLS  # slow to import, so only for this target
 
     return expand(rules.calibrate.output.cell, cell=range(len(CELLS)))

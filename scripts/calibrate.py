@@ -1,8 +1,9 @@
-"""Measure the interval's coverage and width over simulated cohorts of one kind."""
+"""Measure the intervals' coverage and width over simulated cohorts of one kind."""
 
 from pathlib import Path
 
-from leakworth.simulate.calibration import CELLS, calibrate
+from leakworth.simulate.calibration import calibrate
+from leakworth.simulate.cells import CELLS
 from leakworth.stages.script import run_stage
 from leakworth.stages.stored.files import write_json
 

@@ -22,7 +22,8 @@ def bounds_of(metric: Metric, table: Table) -> Bounds:
     truth, classes, rows = table.truth, len(table.classes), np.arange(len(table))
 
     def score(predicted: np.ndarray) -> float:
-        scores = (predicted[:, None] == np.arange(classes)).astype(float) if classes else None
+        needs_scores = classes and metric.reads != "labels"
+        scores = (predicted[:, None] == np.arange(classes)).astype(float) if needs_scores else None
         return metric.sign * metric.score(table, Predictions(rows, np.zeros_like(rows), predicted, scores))
 
     wrong = [(truth + 1) % classes] if classes else [truth + truth.std(), truth - truth.std()]

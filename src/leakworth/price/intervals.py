@@ -32,7 +32,7 @@ class Lean(NamedTuple):
 
 
 # The only fitted constants. `python -m leakworth.simulate.leans` gives them.
-SCORE_LEAN, PRICE_LEAN = Lean(0.4, 1.15), Lean(0.6, 1.6)
+SCORE_LEAN, PRICE_LEAN = Lean(0.5, 0.75), Lean(0.7, 1.2)
 DRIFT_POWER = 4  # only a drift near 1 leaves the stretches of time dependent
 
 

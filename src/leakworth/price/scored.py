@@ -46,8 +46,8 @@ class Scored:
         if blocks not in self._influences:
             influences = np.zeros((len(self.seeds), len(blocks.sizes)))
             for at, made in enumerate(self.seeds):
-                present, codes = np.unique(blocks.codes[made.rows], return_inverse=True)
-                influences[at, present] = np.subtract(*self.metric.jackknife(self.table, made, codes))
+                whole, without = self.metric.jackknife(self.table, made, blocks.codes[made.rows])
+                influences[at, : len(without)] = whole - without
             self._influences[blocks] = np.nan_to_num(influences)
         return self._influences[blocks]
 

@@ -1,29 +1,37 @@
 """calibration.md"""
 
+from typing import get_args
+
 from leakworth.render.grids import Grid
 from leakworth.render.markdown import document, table
-from leakworth.simulate.results import Coverage
+from leakworth.simulate.results import Calibrated, Coverage, Part
+
+HEADINGS: dict[Part, str] = {"usual": "Usual cells", "hard": "Hard cells", "held out": "Held-out generators"}
 
 
 def calibration_page(cells: list[Coverage]) -> str:
-    usual, hard = (table(coverages(cells, is_hard)) for is_hard in (False, True))
-    return document("# Calibration of the 95% interval", usual, "## Where it is known to fall short", hard) + "\n"
+    parts = (text for part in get_args(Part) for text in (f"## {HEADINGS[part]}", table(coverages(cells, part))))
+    return document("# Calibration of the 95% intervals", *parts) + "\n"
 
 
-def coverages(cells: list[Coverage], is_hard: bool) -> Grid:
+def coverages(cells: list[Coverage], part: Part) -> Grid:
     rows = [
         [
             cell.name,
             cell.model,
-            f"{cell.cohorts:,}",
-            f"{cell.mean:+z.3f}",
-            f"{cell.coverage:.1%}",
-            f"{cell.width:.2f}",
-            f"{cell.excludes_zero:.1%}" if cell.is_clean else "",
+            *_figures(cell.score, ""),
+            f"{cell.own_coverage:.1%}",
+            f"{cell.leaky_bias:+z.3f}",
+            *_figures(cell.price, "+"),
         ]
         for cell in cells
-        if cell.is_hard == is_hard
+        if cell.part == part
     ]
+    figures = ["bias", "coverage", "width over need"]
     return Grid(
-        ["cohorts like", "model", "cohorts", "mean inflation", "coverage", "width over need", "false alarms"], rows
+        ["cohorts like", "model", "true score", *figures, "own coverage", "leaky bias", "true price", *figures], rows
     )
+
+
+def _figures(one: Calibrated, sign: str) -> list[str]:
+    return [f"{one.truth:{sign}z.3f}", f"{one.bias:+z.3f}", f"{one.coverage:.1%}", f"{one.width:.2f}"]

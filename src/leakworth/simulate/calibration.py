@@ -1,113 +1,120 @@
-"""Does the 95% interval hold? Simulate many cohorts of one kind, and count."""
+"""Do the 95% intervals hold? Simulate many cohorts of one kind, and count how often they cover an independent truth."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import Any
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 
+from leakworth.fit.learner import Materials
+from leakworth.fit.train import make_learner, train
+from leakworth.price.compare import Comparer
+from leakworth.price.intervals import PRICE_LEAN, SCORE_LEAN, Lean, Spread
 from leakworth.settings.model import Model
-from leakworth.simulate import cohorts
-from leakworth.simulate.dose import price_cohort
-from leakworth.simulate.results import Coverage
+from leakworth.simulate.cells import Cell
+from leakworth.simulate.cohorts import Simulated
+from leakworth.simulate.dose import experiment_on
+from leakworth.simulate.results import Calibrated, Coverage
+from leakworth.simulate.truths import Answers, PlainModel, plain_score
 
-FIRST_SEED = 2_000_000  # the interval's constants were chosen on lower seeds
+FIRST_SEED = 3_000_000  # the method and its constants were chosen on lower seeds
+FRESH_ROWS = 2500  # on which a cohort's models are scored, unless that is less than a cohort for each
+
+
+class Trial(NamedTuple):
+    """What the engine makes of one cohort, and what plain code finds on others."""
+
+    score: Spread
+    price: Spread
+    leaky_score: float
+    sign: int
+    on_new: float  # the correct score of this cohort's models on fresh cohorts
+    leaky: float  # a leaky evaluation of one more cohort
+    correct: float  # on the same rows: of this cohort's models, or for a series of models of its own past
 
 
 @dataclass(frozen=True)
-class Cell:
-    name: str
-    model: str
-    make: Callable[..., cohorts.Simulated]
-    is_clean: bool = False
-    settings: dict[str, Any] = field(default_factory=dict)
-    params: dict[str, Any] = field(default_factory=dict)  # the model's
-    is_hard: bool = False  # where the interval is known to fall short
+class Target:
+    """One estimate in every cohort, and its truth."""
+
+    spreads: Spread
+    truth: float
+
+    def calibrated(self, lean: Lean) -> Calibrated:
+        (lows, highs), estimates = self.spreads.ends(lean), self.spreads.estimate
+        return Calibrated(
+            truth=self.truth,
+            bias=estimates.mean() - self.truth,
+            sd=estimates.std(ddof=1),
+            coverage=np.mean((lows <= self.truth) & (self.truth <= highs)),
+            width=np.mean(highs - lows) / (2 * 1.96 * estimates.std(ddof=1)),
+        )
 
 
-def _grouped(groups: int, shape: str, signature: float, model: str) -> Cell:
-    shapes: dict[str, dict[str, float]] = {
-        "even sizes": {},
-        "skewed sizes": {"size_spread": 1.0},
-        "a rare class": {"positive_share": 0.2 if groups < 100 else 0.05},
-        "size by class": {"positive_size_ratio": 3},
-    }
-    rows = {20: 10, 60: 5, 300: 3, 2000: 2}[groups]
-    make = partial(cohorts.make_grouped_classification, groups, rows, signature, **shapes[shape])  # type: ignore[arg-type]
-    return Cell(f"{groups:,} groups, {shape}, signature {signature:g}", model, make, signature == 0)
+def run_trial(cell: Cell, seed: int) -> Trial:
+    cohort, model = cell.make(seed=seed), Model(model=cell.model, params=cell.params)
+    settings = {"metrics": cell.metric, "seeds": range(3 * seed, 3 * seed + 3), **cell.settings}
+    study = experiment_on(cohort, model, cell.split, **settings)
+    learner: Any = make_learner(model, Materials(study.table, study.study.preprocess))
+    predictions, _ = train(learner, study.plans)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # a cell may stop its model early
+        plain = _plainly(cell, cohort, PlainModel(learner.estimator, model.own_code is None), seed)
+    comparer = Comparer(study.table, study.screen, study.plans, study.metrics)
+    leak, (metric,) = study.leak(cell.leak), study.metrics
+    leaky, correct = (comparer.scored(metric, predictions, arm) for arm in (leak.arm, leak.against))
+    (score,), (price,) = comparer.resampler.of_score(correct), comparer.resampler.of_price(leak, leaky, correct)
+    return Trial(score, price, leaky.scores.mean(), metric.sign, *plain)
 
 
-def _priced(name: str, model: str, make: Callable[..., cohorts.Simulated], **settings: Any) -> Cell:
-    return Cell(name, model, make, settings=settings)
+def _plainly(cell: Cell, cohort: Simulated, model: PlainModel, seed: int) -> list[float]:
+    random = np.random.default_rng([seed, 2])
+
+    def fresh() -> Simulated:
+        return cell.make(seed=int(random.integers(2**40, 2**60)))
+
+    other, on_new = fresh(), []
+    fitted = [model.fit(cohort, split, random) for split in cell.recipe(cohort, False, random)]
+    for predict in fitted:
+        new = [fresh() for _ in range(-(-FRESH_ROWS // (len(fitted) * len(cohort))))]
+        on_new.append(Answers(np.concatenate([each.y for each in new]), predict(np.vstack([each.X for each in new]))))
+    splits = list(cell.recipe(other, True, random))
+    if cell.is_series:
+        correct = model.evaluate(other, list(cell.recipe(other, False, random)), random)
+    else:
+        tests = (split.test for split in splits)
+        correct = [Answers(other.y[test], predict(other.X[test])) for predict, test in zip(fitted, tests, strict=True)]
+    return [plain_score(cell.metric, answers) for answers in (on_new, model.evaluate(other, splits, random), correct)]
 
 
-_groups, _series = cohorts.make_grouped_classification, cohorts.make_drifting_regression
-_noise = cohorts.make_noise_classification
-CELLS = [
-    *(
-        _grouped(20, shape, signature, model)
-        for shape in ("even sizes", "skewed sizes", "a rare class", "size by class")
-        for signature, model in ((0, "linear"), (1, "linear"), (2, "nearest"))
-    ),
-    _grouped(20, "even sizes", 0, "nearest"),
-    _grouped(60, "skewed sizes", 0, "nearest"),
-    _grouped(60, "skewed sizes", 1, "nearest"),
-    _grouped(60, "size by class", 2, "linear"),
-    _grouped(300, "a rare class", 0, "linear"),
-    _grouped(300, "a rare class", 2, "nearest"),
-    _grouped(300, "skewed sizes", 2, "linear"),
-    _grouped(2000, "even sizes", 0, "linear"),
-    _grouped(2000, "even sizes", 1, "nearest"),
-    _priced("4 groups in a class, 5 features", "nearest", partial(_groups, 20, 3, 1, n_features=5, positive_share=0.2)),
-    _priced("60 groups, signature 1 (AUC)", "linear", partial(_groups, 60, 5, 1), metrics="roc_auc"),
-    _priced("60 groups, signature 1 (R²)", "linear", cohorts.make_grouped_regression, metrics="r2"),
-    Cell("300 groups, signature 0", "sklearn.linear_model.SGDClassifier", partial(_groups, 300, 3, 0), True),
-    Cell(
-        "60 groups, signature 1",
-        "sklearn.neural_network.MLPClassifier",
-        partial(_groups, 60, 5, 1),
-        params={"hidden_layer_sizes": [16], "learning_rate_init": 0.05, "max_iter": 15},
-    ),
-    _priced("30 schools, split by child", "linear", cohorts.make_nested_classification, leak="school"),
-    _priced("30% of rows copied", "nearest", cohorts.make_duplicated_classification, screen=True, leak="duplicates"),
-    _priced("a lingering series (R²)", "nearest", _series, metrics="r2"),
-    Cell("a series without memory (R²)", "linear", partial(_series, persistence=0), True, {"metrics": "r2"}),
-    _priced("a leaking column (AUC)", "linear", cohorts.make_leaky_column, suspect=10, metrics="roc_auc"),
-    _priced("a leaking column", "nearest", cohorts.make_leaky_column, suspect=10),
-    _priced("feature selection on noise", "linear", partial(_noise, 100, 200), preprocess="select"),
-    _priced("oversampling, 10 features", "nearest", partial(_noise, 200, 10, 0.2), preprocess="oversample"),
-    _priced("oversampling, 200 features", "nearest", partial(_noise, 200, 200, 0.2), preprocess="oversample"),
-    _priced(
-        "an own split of 300 groups",
-        "nearest",
-        partial(_groups, 300, 2, 1),
-        split=np.where(np.arange(600) % 7 == 0, "test", "train"),
-    ),
-]
-_HARD = [
-    _priced("20 groups, skewed sizes, 5 features", "linear", partial(_groups, 20, 15, 1, n_features=5, size_spread=1)),
-    _priced("20 groups, signature 1 (AUC)", "linear", partial(_groups, 20, 10, 1), metrics="roc_auc"),
-    _priced("a series that barely moves (R²)", "linear", partial(_series, persistence=0.99), metrics="r2"),
-]
-CELLS += [replace(cell, is_hard=True) for cell in _HARD]
+def targets(cell: Cell, trials: Sequence[Trial]) -> tuple[Target, Target]:
+    """The correct score's and the price's. Much of the luck of the leaky truth's rows cancels in the price."""
+    on_new, leaky, correct = np.mean([[trial.on_new, trial.leaky, trial.correct] for trial in trials], 0)
+    price = 0 if cell.is_clean else trials[0].sign * (leaky - correct)
+    scores, prices = (Spread(*np.array([trial[at] for trial in trials], float).T) for at in (0, 1))
+    return Target(scores, correct if cell.is_series else on_new), Target(prices, price)
+
+
+def summarise(cell: Cell, trials: Sequence[Trial]) -> Coverage:
+    (score, price), on_new = targets(cell, trials), np.array([trial.on_new for trial in trials])
+    lows, highs = score.spreads.ends(SCORE_LEAN)
+    return Coverage(
+        name=cell.name,
+        model=Model(model=cell.model).label,
+        part=cell.part,
+        is_clean=cell.is_clean,
+        cohorts=len(trials),
+        score=score.calibrated(SCORE_LEAN),
+        price=price.calibrated(PRICE_LEAN),
+        own_coverage=np.mean((lows <= on_new) & (on_new <= highs)),
+        leaky_bias=np.mean([trial.leaky_score for trial in trials]) - (score.truth + trials[0].sign * price.truth),
+    )
+
+
+def run_trials(cell: Cell, count: int, first_seed: int = FIRST_SEED) -> list[Trial]:
+    return [run_trial(cell, seed) for seed in range(first_seed, first_seed + count)]
 
 
 def calibrate(cell: Cell, count: int, first_seed: int = FIRST_SEED) -> Coverage:
-    model, results = Model(model=cell.model, params=cell.params), []
-    for seed in range(first_seed, first_seed + count):
-        gain, _ = price_cohort(cell.make(seed=seed), model, seeds=range(3 * seed, 3 * seed + 3), **cell.settings)
-        results.append([gain.estimate, *(gain.interval or (None, None))])
-    estimates, lows, highs = np.array(results, float).T
-    truth = estimates.mean()
-    return Coverage(
-        name=cell.name,
-        model=model.label,
-        is_clean=cell.is_clean,
-        is_hard=cell.is_hard,
-        cohorts=count,
-        mean=truth,
-        coverage=np.mean((lows <= truth) & (truth <= highs)),
-        width=np.mean(highs - lows) / (2 * 1.96 * estimates.std(ddof=1)),
-        excludes_zero=np.mean((lows > 0) | (highs < 0)),
-    )
+    return summarise(cell, run_trials(cell, count, first_seed))

@@ -5,10 +5,11 @@ from typing import Any
 
 from leakworth.data.arguments import from_arguments
 from leakworth.price.experiment import Experiment
-from leakworth.price.results import Gain
 from leakworth.settings.study import StudySettings
 from leakworth.simulate.cohorts import Simulated, make_grouped_classification
 from leakworth.simulate.results import Dose, DoseResponse
+
+METRIC = "balanced_accuracy"
 
 
 def dose_response(signatures: Sequence[float] = (0, 0.5, 1, 2, 3), seed: int = 0) -> DoseResponse:
@@ -33,21 +34,18 @@ def dose_response(signatures: Sequence[float] = (0, 0.5, 1, 2, 3), seed: int = 0
     doses = []
     for signature in signatures:
         cohort = make_grouped_classification(40, 15, signature, seed)
-        gain, (correct, leaky) = price_cohort(cohort, "linear", seeds=range(5))
+        experiment = experiment_on(cohort, "linear", metrics=METRIC, seeds=range(5))
+        (model,), leak = experiment.run(n_jobs=1).models.values(), experiment.leak(None)
+        correct, leaky = (model.score(arm, METRIC) for arm in (leak.against, leak.arm))
+        gain = model.inflation[leak.name][METRIC]
         figures = gain.model_dump(include={"estimate", "interval", "stability_ratio"})
         doses.append(Dose(signature=signature, correct=correct, leaky=leaky, **figures))  # type: ignore[typeddict-item]
     return {"doses": doses}
 
 
-def price_cohort(
-    cohort: Simulated, model: Any, leak: str | None = None, split: Any = None, **settings: Any
-) -> tuple[Gain, list[float | None]]:
-    """One leak's gain, and the correct and the leaky score. By default nothing is searched for."""
+def experiment_on(cohort: Simulated, model: Any, split: Any = None, **settings: Any) -> Experiment:
+    """By default nothing is searched for."""
     given, roles = from_arguments(
         cohort.X, {"y": cohort.y, "groups": cohort.groups, "times": cohort.times, "split": split}
     )
-    settings = {"screen": False, "metrics": "balanced_accuracy", "models": model} | settings
-    experiment = Experiment(given, StudySettings.of(**roles, **settings))
-    result, priced = experiment.run(n_jobs=1), experiment.leak(leak)
-    ((name, gain),) = result.gains(priced).items()
-    return gain, [result.models[name].score(arm, result.metrics[0].name) for arm in (priced.against, priced.arm)]
+    return Experiment(given, StudySettings.of(**roles, **{"screen": False, "models": model} | settings))

@@ -1,5 +1,7 @@
 """What the simulations return."""
 
+from typing import Literal
+
 from typing_extensions import TypedDict
 
 from leakworth.data.records import Record
@@ -18,13 +20,26 @@ class DoseResponse(TypedDict):
     doses: list[Dose]
 
 
+Part = Literal["usual", "hard", "held out"]
+
+
+class Calibrated(Record):
+    """How one estimate and its interval did."""
+
+    truth: float
+    bias: float
+    sd: float  # between cohorts
+    coverage: float
+    width: float  # over the 3.92 SDs that a normal estimate with a known SD would need
+
+
 class Coverage(Record):
     name: str
     model: str
-    is_clean: bool
-    is_hard: bool
+    part: Part
+    is_clean: bool  # the true price is 0, so that each miss is a false alarm
     cohorts: int
-    mean: float  # inflation, which stands for the truth
-    coverage: float
-    width: float  # over what the spread of the estimates calls for
-    excludes_zero: float
+    score: Calibrated  # the correct one
+    price: Calibrated
+    own_coverage: float  # of the score that each cohort's own models get on fresh cohorts
+    leaky_bias: float
