@@ -59,11 +59,14 @@ class Paired(Dealer):
     """Units dealt into folds. Their pieces then trade places, so that every fold keeps its size and its classes."""
 
     def _deal_units(self) -> list[Fold]:
-        self.whole = deal_groups(self.table.strata, self.units, self.design.folds, self.random)
+        # Folds that are matched in a quantity would tell each model the mean of the groups that it has not seen.
+        is_matched = self.table.classes or self.units.max() + 1 == len(self.units)
+        self.strata = self.table.strata if is_matched else np.zeros_like(self.units)
+        self.whole = deal_groups(self.strata, self.units, self.design.folds, self.random)
         return folds_of(self.whole, self.design.folds)
 
     def _deal_pieces(self, pieces: np.ndarray) -> list[Fold]:
-        strata, count = self.table.strata, self.design.folds
+        strata, count = self.strata, self.design.folds
         if Relation("pieces", "groups", pieces).share_divided(self.units):  # a chain was cut in other places
             return folds_of(deal_groups(strata, pieces, count, self.random), count)
         return folds_of(reopen(self.whole, strata, self.units, pieces, self.random), count)
