@@ -31,7 +31,7 @@ def prices(studies: list[StudyResult]) -> Grid:
             figures = [words.difference(gain.estimate, metric), words.interval(gain.interval, metric)]
             rows.append([study.study, leak, model, unit, *map(words.score, scores), *figures])
         rows += [] if leaks else [[study.study, "none found", *[""] * 6]]
-    return Grid(["data", "leak", "model", "metric", "correct", "leaky", "inflation", "95% interval"], rows)
+    return Grid(["data", "leak", "model", "metric", "leak closed", "leak open", "inflation", "95% interval"], rows)
 
 
 def credits(studies: list[StudyResult]) -> Grid:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from leakworth.relations.relation import Relation
 
-PIECES_PER_FOLD = 4  # five folds then have the 20 units from which the interval is calibrated
+PIECES_PER_FOLD = 4  # five folds then have the 20 units from which every interval is calibrated
 CHEAP = 0.025  # of a piece's pairs, that a further cut may cross; in a chain, that costs about a tenth of the rows
 
 

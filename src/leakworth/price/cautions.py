@@ -7,8 +7,9 @@ from leakworth.plan.plan import CORRECT
 from leakworth.price.compare import Comparer
 from leakworth.relations import subjects
 
-CALIBRATED_GROUPS, FEWEST_EVEN_GROUPS = 20, 15
-MOST_DRIFT = 0.5
+# The calibration falls short past these.
+FEWEST_GROUPS, FEWEST_RANKED_GROUPS, FEWEST_EVEN_GROUPS = 10, 20, 15
+MOST_DRIFT = 0.3
 
 
 def cautions_for(comparer: Comparer) -> list[str]:
@@ -19,16 +20,14 @@ def cautions_for(comparer: Comparer) -> list[str]:
             "The subjects were recovered from the features, not known. The true ones may give a score far outside the "
             "interval, on either side."
         )
-    if len(sizes) < CALIBRATED_GROUPS:
-        cautions.append(
-            f"There are only {len(sizes)} separate groups; the interval is calibrated from {CALIBRATED_GROUPS}."
-        )
+    if len(sizes) < (fewest := FEWEST_RANKED_GROUPS if comparer.metrics[0].reads == "ranks" else FEWEST_GROUPS):
+        cautions.append(f"There are only {len(sizes)} separate groups; the interval is calibrated from {fewest}.")
     if sizes.max() > max(0.3, 2 / len(sizes)) * len(table):
         cautions.append(
             f"One group holds {sizes.max() / len(table):.0%} of the rows, so the folds are uneven and the result "
             "is largely about that group."
         )
-    elif len(sizes) >= CALIBRATED_GROUPS and (worth := len(table) ** 2 / (sizes @ sizes)) < FEWEST_EVEN_GROUPS:
+    elif len(sizes) > FEWEST_EVEN_GROUPS and (worth := len(table) ** 2 / (sizes @ sizes)) < FEWEST_EVEN_GROUPS:
         cautions.append(f"The groups are so uneven that they count as about {worth:.0f}. The interval may be narrow.")
     if table.classes:
         holders = comparer.screen.holders(table)
