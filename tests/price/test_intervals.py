@@ -165,7 +165,7 @@ def test_arms_that_happen_to_agree_still_allow_a_difference_of_one_row():
 
 @pytest.mark.parametrize("scale", [1e-3, 1e4])
 def test_an_interval_follows_the_units_of_the_target(scale):
-    data = lw.make_grouped_regression()
+    data = lw.make_grouped_regression(group_signature=2)
     plain, scaled = (
         lw.measure_inflation("nearest", data.X, data.y * by, data.groups, metric="rmse") for by in (1, scale)
     )
