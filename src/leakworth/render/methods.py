@@ -19,7 +19,7 @@ def methods(study: StudyResult) -> str:
     interval = (
         "Student's t intervals over the seeds"
         if study.design == "holdout"
-        else "95% intervals from a jackknife over groups or blocks of time, with the variance of training estimated from the seeds"
+        else "95% intervals from a jackknife over groups or blocks of time, with a term for the variance of training"
     )
     prices = "; ".join(words.price(study, leak, EVERY) for leak in study.ranked)
     scores = and_list(f"{advice.correct_score(one)} for {one.name}" for one in standings)
