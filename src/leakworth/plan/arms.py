@@ -99,7 +99,7 @@ class _Planner:
 
     def dealt_like(self, folds: list[Fold]) -> str:
         """The arm that lets cross what these folds do."""
-        kept = [each for each in self.steady if not any(len(each.crossing(fold)[0]) for fold in folds)]
+        kept = [each for each in self.steady if not each.crosses(folds)]
         shuffles = any(len(self.table.safely_before(*fold)) < len(fold.train) for fold in folds)
         return self._reopening(kept, shuffles, LIKE_OWN)
 

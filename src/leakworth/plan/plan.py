@@ -15,6 +15,7 @@ ALL_OPEN, LIKE_OWN = "all leaks open", "dealt like your split"
 
 EVERY_STEP = "every step"
 
+RELATION_KINDS = ("groups", "duplicates", "related")
 LeakKind = Literal[
     "groups", "duplicates", "related", "time", "column", "preprocessing", "lookahead", "split", "unknown"
 ]
@@ -58,12 +59,12 @@ class Leak:
     @property
     def is_nested(self) -> bool:
         """Whether its rows lie inside another leak's, which is then open in both its arms."""
-        return self.kind in ("groups", "duplicates", "related") and self.against not in (CORRECT, MATCHED_WHOLE)
+        return self.kind in RELATION_KINDS and self.against not in (CORRECT, MATCHED_WHOLE)
 
 
 def is_in_evaluation(leak: Leak, leaks: Sequence[Leak]) -> bool:
     """Beside a user's own split, the arms that deal rows otherwise show only what another split would have done."""
-    return leak.kind not in ("groups", "duplicates", "related", "time") or all(each.kind != "split" for each in leaks)
+    return leak.kind not in (*RELATION_KINDS, "time") or all(each.kind != "split" for each in leaks)
 
 
 @dataclass

@@ -67,8 +67,7 @@ def _guessed_groups(table: Table, relations: Sequence[Relation]) -> Iterator[Que
 
 def _possible_groups(table: Table, hidden: set[str], trial: Fold) -> Iterator[Question]:
     def crosses(codes: np.ndarray) -> bool:
-        relation = Relation("", "groups", codes)
-        return all(any(len(relation.crossing(fold)[0]) for fold in each) for each in _splits(table, trial))
+        return all(map(Relation("", "groups", codes).crosses, _splits(table, trial)))
 
     possible = [each for each in table.once(group_candidates) if not (each.is_strong or hidden & set(each.columns))]
     for each in [each for each in possible if crosses(each.codes)][:MOST_ARMS]:

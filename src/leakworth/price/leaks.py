@@ -99,8 +99,7 @@ def _words(table: Table, screen: Screen, plan: Plan, leak: Leak, arms: dict[str,
 
 def _kept_whole(screen: Screen, plan: Plan, arm: str) -> list[str]:
     """Read from the folds, since a stored plan may keep others than one made now."""
-    relations, folds = (each for each in screen.relations if not each.is_empty), plan.arms[arm].folds
-    return [each.name for each in relations if not any(len(each.crossing(fold)[0]) for fold in folds)]
+    return [each.name for each in screen.relations if not (each.is_empty or each.crosses(plan.arms[arm].folds))]
 
 
 def _relation_note(table: Table, screen: Screen, relation: Relation, leak: Leak) -> str:

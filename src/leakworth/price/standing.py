@@ -14,6 +14,7 @@ ON_THE_FLOOR = 0.025  # a model this close to a guess cannot show what a leak wo
 class Standing:
     study: StudyResult
     name: str  # the model's
+    other_metric: Scale | None = None  # in place of the first
 
     @classmethod
     def each(cls, study: StudyResult) -> list["Standing"]:
@@ -23,7 +24,7 @@ class Standing:
 
     @property
     def metric(self) -> Scale:
-        return self.study.metrics[0]
+        return self.other_metric or self.study.metrics[0]
 
     def score(self, arm: str) -> float | None:
         return self._model.score(arm, self.metric.name) if arm in self._model.scores else None

@@ -65,6 +65,10 @@ class Relation:
         partner = self.partners(fold.train)[fold.test]
         return fold.test[partner >= 0], partner[partner >= 0]
 
+    def crosses(self, folds: Sequence[Fold]) -> bool:
+        """Whether any of them has a test row with a relative in training."""
+        return any(len(self.crossing(fold)[0]) for fold in folds)
+
     def unrelated(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
         """Those of the rows that have no relative among the others."""
         return rows[self.partners(others)[rows] < 0]

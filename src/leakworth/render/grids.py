@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from leakworth.errors import listing
 from leakworth.plan.audit import Overlap
-from leakworth.plan.plan import BY_ROW, CORRECT, MATCHED_LEAKY
+from leakworth.plan.plan import BY_ROW, CORRECT, MATCHED_LEAKY, RELATION_KINDS
 from leakworth.price.results import Gain, Leakage, Scale, StudyResult
 from leakworth.price.standing import Standing
 from leakworth.render import words
@@ -64,17 +64,13 @@ def arm_name(study: StudyResult, arm: str) -> str:
 
 def splits(study: StudyResult) -> Grid:
     rows = [[arm_name(study, arm), str(len(folds)), *overlap_cells(folds)] for arm, folds in study.overlap.items()]
-    if not any(leak.kind in ("groups", "duplicates", "related") for leak in study.leaks):
+    if not any(leak.kind in RELATION_KINDS for leak in study.leaks):
         rows = [[*row[:-1], "unknown: no relatives were named or found"] for row in rows]
     return Grid(["arm", "folds audited", *OVERLAP_HEADER], rows)
 
 
-def _standing(study: StudyResult, model: str, metric: Scale) -> Standing:
-    return Standing(study.model_copy(update={"metrics": [metric]}), model)
-
-
 def _score_cell(study: StudyResult, model: str, arm: str, metric: Scale) -> str:
-    one = _standing(study, model, metric)
+    one = Standing(study, model, metric)
     if study.design == "holdout":  # as such results are published
         return words.mean_and_sd(one.score(arm), study.models[model].scores[arm][metric.name])
     return words.arm_score(one, arm, "")
@@ -84,7 +80,7 @@ def _score_title(study: StudyResult, metric: Scale) -> str:
     """A result that was stored before scores had intervals has none."""
     if study.design == "holdout":
         return metric.words + " (mean ± SD over seeds)" * (len(study.seeds) > 1)
-    has_one = any(_standing(study, name, metric).interval(arm) for name in study.models for arm in study.arms)
+    has_one = any(Standing(study, name, metric).interval(arm) for name in study.models for arm in study.arms)
     return metric.words + " (95% interval)" * has_one
 
 
@@ -97,7 +93,7 @@ def scores(study: StudyResult, is_narrow: bool = False) -> Grid:
             name,
             arm_name(study, arm),
             *(_score_cell(study, name, arm, metric) for metric in full),
-            *(words.arm_score(_standing(study, name, metric), arm) for metric in study.metrics[len(full) :]),
+            *(words.arm_score(Standing(study, name, metric), arm) for metric in study.metrics[len(full) :]),
             words.score(model.fold_sd[arm][names[0]], model.score(arm, names[0])),
         ]
         for name, model in study.models.items()
